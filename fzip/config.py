@@ -1,0 +1,174 @@
+"""Every setting, validated once. A preset is overridden by a file, and that by flags."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from fzip.documents import MAX_BYTES, read_mapping, validate
+from fzip.errors import ConfigError
+
+Command = Literal["score", "prune", "ask"]
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the presets inside the package; a checkout has them beside it.
+PRESETS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+MAX_PIXELS = 2**27  # four 8K frames, or a 130-megapixel photograph
+MAX_LENGTH = 5_000_000  # 23 hours at 60 frames a second
+_VLM_SAMPLING = {"fps": 1.0, "max_frames": 64}
+
+
+def _seconds(value: object) -> object:
+    if not isinstance(value, str) or ":" not in value:
+        return value
+    if not re.fullmatch(r"\d+(:[0-5]?\d){1,2}(\.\d+)?", value.strip()):
+        raise ValueError("should be seconds or HH:MM:SS.s")
+    return sum(float(part) * 60**i for i, part in enumerate(reversed(value.split(":"))))
+
+
+def _ratio(value: float) -> float:
+    if not 0 < value <= 1:
+        raise ValueError("should be in (0, 1]")
+    return value
+
+
+def _device(value: object) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name := str(value).lower()):
+        raise ValueError("should be auto, cpu, cuda, cuda:N or mps")
+    return name
+
+
+_Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Seconds = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
+
+
+class Config(BaseModel):
+    """The settings table in docs/commands.md explains each field."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    preset: str
+    method: Annotated[Literal["paper", "fused"], _Lower]
+
+    scorer: str
+    layers: int | None = Field(None, ge=0)
+    scorer_size: int | None = Field(None, ge=28, le=1024)
+    model: str
+    processor: str | None = None
+    preprocess: Annotated[Literal["whole", "native"], _Lower] = "whole"
+    device: Annotated[str, BeforeValidator(_device)] = "auto"
+    dtype: Annotated[Literal["auto", "float32", "float16", "bfloat16"], _Lower] = "auto"
+
+    epsilon: float = Field(0.1, gt=0)
+    iterations: int = Field(20, ge=1, le=100_000)
+    birth_cost: float = Field(0.35, ge=0)
+    death_cost: float = Field(0.35, ge=0)
+    birth_weight: float = Field(0.75, ge=0)
+    eta: float = Field(1.0, ge=0)
+
+    weights: dict[str, float] = {}
+    persistence: float = Field(0.3, ge=0)
+    calibration: str | None = None
+
+    fps: float | None = Field(None, gt=0)
+    start: Seconds | None = None
+    end: Seconds | None = None
+    max_frames: int | None = Field(None, ge=1)
+    stream: int | None = Field(None, ge=0)
+    sequence: bool = False
+
+    ratio: Annotated[float, AfterValidator(_ratio)] = 0.25
+    fast: bool = False
+    drift: float = Field(0.3, ge=0)
+
+    chunk_bytes: int | None = Field(None, ge=1)
+    max_pixels: int = Field(MAX_PIXELS, ge=1)
+    max_length: int = Field(MAX_LENGTH, ge=1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.end is not None and self.end <= (self.start or 0):
+            raise ValueError(f"end ({self.end:g}) must be after start ({self.start or 0:g})")
+        if self.method == "paper" and self.fast:
+            raise ValueError("--fast needs a cheap scorer; the paper's method runs the whole tower")
+        if self.method == "fused" and not self.weights:
+            raise ValueError("method 'fused' needs weights")
+        return self
+
+    @property
+    def solver(self) -> tuple[float, int, float, float]:
+        return self.epsilon, self.iterations, self.birth_cost, self.death_cost
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+
+
+def load_config(
+    source: str | os.PathLike[str] = "default",
+    command: Command = "score",
+    *,
+    max_config_bytes: int = MAX_BYTES,
+    **flags: Any,
+) -> Config:
+    """Resolve a preset's name or a YAML file for one command. Flags that are None are not set."""
+    file = _read_file(source, max_config_bytes)
+    name = str(file.pop("preset", None) or "default").lower()
+    if name not in preset_names():
+        raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
+    preset = read_mapping(PRESETS / f"{name}.yaml")
+    chosen = file | {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in flags.items()
+        if value is not None
+    }
+    settings = preset | chosen | {"preset": name}
+    is_paper = str(settings["method"]).lower() == "paper"
+    if is_paper:
+        settings["scorer"] = settings["model"] = _one_model(preset, chosen, command)
+    if command != "score" and not chosen.keys() & _VLM_SAMPLING.keys():
+        settings |= _VLM_SAMPLING
+    if command == "ask":
+        settings = {"ratio": 0.1, "fast": not is_paper} | settings
+    for role in ("scorer", "model"):
+        settings[role] = _pinned(settings[role])
+    return validate(Config, settings, str(source) if file else "settings")
+
+
+def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]:
+    if isinstance(source, str) and source.lower() in preset_names():
+        return {"preset": source}
+    path = Path(source)
+    if not path.is_file():
+        raise ConfigError(
+            f"config {str(source)!r} is neither a file nor a preset ({', '.join(preset_names())})"
+        )
+    if path.stat().st_size > max_bytes:
+        raise ConfigError(
+            f"{path} is over the limit of {max_bytes} bytes; raise it with --max-config-bytes"
+        )
+    settings = read_mapping(path, max_bytes)
+    for key in ("calibration", "scorer", "model", "processor"):
+        value = settings.get(key)
+        if isinstance(value, str) and (path.parent / value).exists():
+            settings[key] = str((path.parent / value).absolute())
+    return settings
+
+
+def _one_model(preset: dict[str, Any], chosen: dict[str, Any], command: Command) -> Any:
+    """The paper scores the very tokens that it keeps, so both roles are one model."""
+    scorer, model = chosen.get("scorer"), chosen.get("model")
+    if scorer and model and scorer != model:
+        raise ConfigError(f"the paper's method uses one model, got {scorer!r} and {model!r}")
+    return scorer or model or preset["scorer" if command == "score" else "model"]
+
+
+def _pinned(model: Any) -> Any:
+    """A model that a preset uses keeps that revision when it is named without one."""
+    presets = [read_mapping(PRESETS / f"{name}.yaml") for name in preset_names()]
+    pins = (preset[role] for preset in presets for role in ("scorer", "model"))
+    on_hub = (pin for pin in pins if not pin.startswith("open_clip:"))
+    return next((pin for pin in on_hub if pin.partition("@")[0] == model), model)

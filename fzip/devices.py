@@ -1,0 +1,58 @@
+"""Choose where and in what precision to compute, and move frames there."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fzip.errors import ConfigError
+
+_CPU_CHUNK_BYTES = 2**22  # of RGB frames; the working set, some 30 times that, stays near the cache
+_GPU_BYTES_PER_FRAME_BYTE = 200
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        accelerators = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}
+        name = next((kind for kind, present in accelerators.items() if present), "cpu")
+    kind, _, number = name.partition(":")
+    if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
+        raise ConfigError(
+            f"device {name!r} is absent: PyTorch sees {torch.cuda.device_count()} CUDA devices",
+            "device",
+        )
+    if kind == "mps" and not torch.mps.is_available():
+        raise ConfigError("device 'mps' is absent: PyTorch sees no Apple GPU", "device")
+    return torch.device(name)
+
+
+def resolve_dtype(name: str, device: torch.device) -> torch.dtype:
+    if name == "auto":
+        return torch.float16 if device.type == "cuda" else torch.float32
+    dtype: torch.dtype = getattr(torch, name)
+    return dtype
+
+
+def chunk_bytes(device: torch.device) -> int:
+    """How many bytes of frames to process at once."""
+    if device.type != "cuda":
+        return _CPU_CHUNK_BYTES
+    free, _ = torch.cuda.mem_get_info(device)
+    return min(2**26, free // _GPU_BYTES_PER_FRAME_BYTE)
+
+
+def upload(arrays: list[np.ndarray], device: torch.device) -> Tensor:
+    """Stack on the device. From pinned memory, the copy overlaps the kernels before it."""
+    stacked = torch.from_numpy(np.stack(arrays))
+    if device.type == "cuda":
+        return stacked.pin_memory().to(device, non_blocking=True)
+    return stacked.to(device)
+
+
+def to_images(frames: list[np.ndarray], device: torch.device) -> Tensor:
+    """RGB bytes [H, W, 3] -> [B, 3, H, W] floats in [0, 1]."""
+    return upload(frames, device).permute(0, 3, 1, 2).contiguous().float().div_(255)
+
+
+def synchronise(device: torch.device) -> None:
+    if device.type != "cpu":
+        torch.accelerator.synchronize(device)

@@ -1,0 +1,1 @@
+"""A file becomes upright RGB frames with an index, a time and a picture type."""

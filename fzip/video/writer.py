@@ -1,0 +1,57 @@
+"""Write RGB frames as H.264 in MP4, in the form that every browser plays."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+_TIME_BASE = Fraction(1, 90_000)
+_BT601, _LIMITED = 6, 1
+
+
+class VideoWriter:
+    def __init__(self, path: Path, size: tuple[int, int], fps: float, **x264: str) -> None:
+        # An absolute path cannot be mistaken for a URL.
+        self._container = av.open(str(path.absolute()), "w", "mp4", {"movflags": "+faststart"})
+        rate = Fraction(fps).limit_denominator(1001) or 1
+        self._stream = self._container.add_stream("libx264", rate, x264)
+        self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size)
+        self._stream.pix_fmt = "yuv420p"
+        self._stream.time_base = self._stream.codec_context.time_base = _TIME_BASE
+        self._stream.codec_context.colorspace = _BT601
+        self._stream.codec_context.color_range = _LIMITED
+        self._stream.codec_context.thread_count = 1  # the same bytes on any number of cores
+        self._reformatter = VideoReformatter()
+        self._duration = round(1 / (rate * _TIME_BASE))
+        self._pts = -1
+
+    def write(self, rgb: np.ndarray, time: float) -> None:
+        size = self._stream.width, self._stream.height
+        if rgb.shape[1::-1] != size:  # 4:2:0 needs even sides
+            rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
+        frame = self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(rgb, "rgb24"),
+            format="yuv420p",
+            dst_colorspace="ITU601",
+            dst_color_range=_LIMITED,
+            threads=1,
+        )
+        frame.pts = self._pts = max(self._pts + 1, round(time / _TIME_BASE))
+        frame.time_base = _TIME_BASE
+        self._mux(frame)
+
+    def _mux(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._duration  # or players drop the last frame
+            self._container.mux(packet)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._container:
+            self._mux(None)
