@@ -1,0 +1,49 @@
+"""Find where a video breaks continuity, and prune visual tokens without losing that evidence.
+
+The names in `__all__` are the public API. Everything else, submodules included, is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from fzip.errors import ConfigError, FzipError, InputError, OutputError
+
+__version__ = "0.1.0"
+__all__ = [
+    "ConfigError",
+    "Event",
+    "FzipError",
+    "InputError",
+    "OutputError",
+    "PruneResult",
+    "ScoreResult",
+    "TransportScores",
+    "prune",
+    "score",
+    "select",
+    "transport_scores",
+]
+
+if TYPE_CHECKING:
+    from fzip.api import PruneResult, ScoreResult, prune, score
+    from fzip.findings.events import Event
+    from fzip.scoring.paper import select
+    from fzip.scoring.transport import TransportScores, transport_scores
+
+_HOMES = {
+    **dict.fromkeys(("PruneResult", "ScoreResult", "prune", "score"), "api"),
+    **dict.fromkeys(("TransportScores", "transport_scores"), "scoring.transport"),
+    "Event": "findings.events",
+    "select": "scoring.paper",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use: torch takes seconds, and `fzip --help` does not need it."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fzip' has no attribute {name!r}")
+    return getattr(import_module(f"fzip.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from fzip.documents import MAX_BYTES, read_mapping, validate
+from fzip.documents import MAX_BYTES, parse_yaml, read_mapping, validate
 from fzip.errors import ConfigError
 
 Command = Literal["score", "prune", "ask"]
@@ -18,6 +18,7 @@ PRESETS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 MAX_PIXELS = 2**27  # four 8K frames, or a 130-megapixel photograph
 MAX_LENGTH = 5_000_000  # 23 hours at 60 frames a second
+UNSET = object()  # a flag's way to say `null`, since None means that the flag was not given
 _VLM_SAMPLING = {"fps": 1.0, "max_frames": 64}
 
 
@@ -69,6 +70,7 @@ class Config(BaseModel):
     birth_weight: float = Field(0.75, ge=0)
     eta: float = Field(1.0, ge=0)
 
+    grid: int = Field(32, ge=8, le=64)
     weights: dict[str, float] = {}
     persistence: float = Field(0.3, ge=0)
     calibration: str | None = None
@@ -110,6 +112,7 @@ def preset_names() -> list[str]:
 def load_config(
     source: str | os.PathLike[str] = "default",
     command: Command = "score",
+    /,
     *,
     max_config_bytes: int = MAX_BYTES,
     **flags: Any,
@@ -121,7 +124,7 @@ def load_config(
         raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
     preset = read_mapping(PRESETS / f"{name}.yaml")
     chosen = file | {
-        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        key: None if value is UNSET else os.fspath(value) if isinstance(value, Path) else value
         for key, value in flags.items()
         if value is not None
     }
@@ -136,6 +139,18 @@ def load_config(
     for role in ("scorer", "model"):
         settings[role] = _pinned(settings[role])
     return validate(Config, settings, str(source) if file else "settings")
+
+
+def parse_overrides(pairs: list[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts, with values as in a config file."""
+    overrides = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise ConfigError(f"--set needs KEY=VALUE, got {pair!r}")
+        parsed = parse_yaml(value, f"--set {key}")
+        overrides[key.strip().lower().replace("-", "_")] = UNSET if parsed is None else parsed
+    return overrides
 
 
 def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]:

@@ -42,11 +42,11 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def parse_yaml(text: str, path: Path) -> Any:
+def parse_yaml(text: str, where: Path | str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        raise ConfigError(f"{where} is not valid YAML: {' '.join(str(error).split())}") from error
 
 
 def read_mapping(path: Path, max_bytes: int = MAX_BYTES) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -18,8 +18,8 @@ from fzip.video.clock import DEFAULT_FPS, Clock
 from fzip.video.container import choose_stream, open_container, require_file, video_streams
 from fzip.video.decode import Decoded, Decoder
 from fzip.video.picture import Orientation, Painter, describe_colour, displayed_size, fit_within
+from fzip.video.suffixes import IMAGE_SUFFIXES
 
-IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff"})
 
 
 @dataclass
@@ -131,17 +131,14 @@ class Video:
                     partial(painter.paint, picture, orientation),
                 )
 
-    def select(self, indices: Collection[int], max_side: int | None = None) -> Iterator[Frame]:
-        """The frames with these indices, in order. Decoding stops at the last of them."""
-        last = max(indices, default=-1)
-        if last < 0:
-            return
+    def select(self, indices: Iterable[int], max_side: int | None = None) -> Iterator[Frame]:
+        """The frames with these strictly rising indices. Decoding stops at the last of them."""
         with closing(self.frames(max_side)) as frames:
-            for frame in frames:
-                if frame.index in indices:
-                    yield frame
-                if frame.index == last:
-                    return
+            for index in indices:
+                frame = next((frame for frame in frames if frame.index == index), None)
+                if frame is None:
+                    raise InputError(f"{self.path} has no frame {index}, or changed as it was read")
+                yield frame
 
     def _decode(self) -> Generator[tuple[Decoded, Orientation], None, None]:
         for path in self._files:

@@ -1,0 +1,43 @@
+"""Run a job over many inputs, on this machine or on Ray."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
+
+from fzip.batch.job import Job, Outcome, Pulse, Worker
+from fzip.batch.local import LocalWorker
+from fzip.batch.supervisor import supervise
+from fzip.errors import ConfigError
+from fzip.outputs.folder import sweep
+
+
+def run(
+    job: Job,
+    inputs: Sequence[str],
+    *,
+    engine: str = "local",
+    address: str | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    on_pulse: Callable[[str, Pulse], None] = lambda name, pulse: None,
+) -> Generator[Outcome, None, None]:
+    if engine not in {"local", "ray"}:
+        raise ConfigError(f"--engine must be local or ray, got {engine!r}")
+    if address and engine != "ray":
+        raise ConfigError(f"--address {address} needs --engine ray")
+    if timeout is not None and not timeout > 0:
+        raise ConfigError(f"--timeout must be above 0, got {timeout:g}")
+    if job.output_dir.exists() and not job.output_dir.is_dir():
+        raise ConfigError(f"-o {job.output_dir} is a file, not a folder")
+    worker: Callable[[Job, int, int], Worker] = LocalWorker
+    with ExitStack() as stack:
+        sweep(job.output_dir)
+        stack.callback(sweep, job.output_dir)  # after workers that this run had to kill
+        if engine == "ray":
+            from fzip.batch import cluster
+
+            stack.enter_context(cluster.connect(address))
+            worker, jobs = cluster.RayWorker, jobs or cluster.capacity(job)
+        slots = min(jobs or 1, len(inputs))
+        yield from supervise(
+            inputs, lambda slot: worker(job, slot, slots), slots, timeout=timeout, on_pulse=on_pulse
+        )

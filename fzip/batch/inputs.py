@@ -1,0 +1,64 @@
+"""Expand files, folders and lists into the inputs of a run."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from fzip.errors import ConfigError
+from fzip.outputs.folder import RESULT_NAME
+from fzip.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+
+_MEDIA = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {""}
+
+
+def read_list(source: str) -> list[str]:
+    """Paths from a file or `-`: NUL-separated if there is a NUL, else one a line."""
+    try:
+        data = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    except OSError as error:
+        raise ConfigError(f"--from {source}: {error.strerror}") from error
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise ConfigError(f"--from {source} is UTF-16 text; save it as UTF-8")
+    text = data.decode("utf-8-sig", "surrogateescape")
+    return [name for name in re.split("\0" if "\0" in text else "\r?\n", text) if name.strip()]
+
+
+def expand(
+    names: Iterable[str], *, sequence: bool, on_skip: Callable[[str], None] = lambda _: None
+) -> list[str]:
+    """Each input once, in order. A folder stands for the videos and images under it."""
+    inputs: dict[str, None] = {}
+    for name in names:
+        is_folder = os.path.isdir(name) and not sequence
+        inputs.update(dict.fromkeys(_walk(name, on_skip) if is_folder else [name]))
+    return list(inputs)
+
+
+def _walk(top: str, on_skip: Callable[[str], None]) -> Iterator[str]:
+    unreadable: list[OSError] = []
+    for folder, subfolders, files in os.walk(top, onerror=unreadable.append):
+        subfolders[:] = sorted(
+            name for name in subfolders if name[0] != "." and not RESULT_NAME.fullmatch(name)
+        )
+        for name in sorted(name for name in files if name[0] != "."):
+            if Path(name).suffix.lower() in _MEDIA:
+                yield os.path.join(folder, name)
+            else:
+                on_skip(os.path.join(folder, name))
+    yield from (error.filename for error in unreadable)  # so that each gets an error of its own
+
+
+def shard(inputs: list[str], spec: str) -> list[str]:
+    """Part i of n. Shard n is shard 0, so an array may count from 0 or from 1."""
+    match = re.fullmatch(r"(\d+)/([1-9]\d*)", spec)
+    if not match or int(match[1]) > int(match[2]):
+        raise ConfigError(f"--shard must be i/n with i from 0 to n, got {spec!r}")
+    index, total = int(match[1]), int(match[2])
+
+    def bucket(name: str) -> int:
+        return int.from_bytes(hashlib.sha256(os.fsencode(os.path.normpath(name))).digest()) % total
+
+    return [name for name in inputs if bucket(name) == index % total]

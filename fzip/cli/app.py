@@ -1,0 +1,70 @@
+"""The `fzip` program."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from fzip import __version__
+from fzip.cli import analyse, ask, measure, prepare
+from fzip.cli.options import with_flag_groups
+from fzip.errors import ConfigError, FzipError
+from fzip.text import printable
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for name, command in {
+    "score": analyse.score,
+    "prune": analyse.prune,
+    "ask": ask.ask,
+    "fetch": prepare.fetch,
+    "calibrate": prepare.calibrate,
+    "eval": measure.evaluate,
+    "plant": measure.plant,
+    "fit": measure.fit,
+}.items():
+    app.command(name)(with_flag_groups(command))  # type: ignore[arg-type]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fzip {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Find where a video breaks continuity, and prune VLM tokens without losing that evidence.
+
+    fzip gives evidence and its limits, never a verdict.
+
+    Examples:
+      fzip score clip.mp4
+      fzip prune clip.mp4 --ratio 0.25
+      fzip ask clip.mp4 "What happens?"
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up first
+    for library in ("HF_HUB", "TRANSFORMERS"):
+        os.environ.setdefault(f"{library}_VERBOSITY", "error")
+    try:
+        app(prog_name="fzip")
+    except FzipError as error:
+        print(f"fzip: error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)
+    except OSError as error:
+        print(f"fzip: error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(1)

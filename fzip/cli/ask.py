@@ -1,0 +1,67 @@
+"""`fzip ask`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fzip.cli.options import FrameFlags, Json, MethodFlags, Quiet, TokenFlags, resolve
+from fzip.errors import ConfigError
+from fzip.text import printable
+
+
+def ask(
+    words: Annotated[list[str], typer.Argument(metavar="INPUT QUESTION", help="A video, then the question in quotes.")],
+    method: MethodFlags,
+    keep: TokenFlags,
+    frames: FrameFlags,
+    tokens: Annotated[
+        Path | None, typer.Option(help="A tokens.safetensors to answer from, in place of INPUT.", metavar="FILE")
+    ] = None,
+    max_new_tokens: Annotated[int, typer.Option(help="The longest answer.", metavar="N", min=1)] = 128,
+    as_json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Have a vision-language model answer from the pruned tokens.
+
+    Examples:
+      fzip ask clip.mp4 "What happens?" --max-frames 16
+      fzip ask clip.mp4 "Is anything edited?" --model ./my-llava --ratio 0.25
+      fzip ask --tokens fzip-out/clip.prune-*/tokens.safetensors "What happens?"
+    """
+    if len(words) != (1 if tokens else 2):
+        raise ConfigError(f'give INPUT "QUESTION", or --tokens FILE "QUESTION"; got {words}')
+    config = resolve("ask", method, frames, keep)
+
+    from fzip.answering import Answerer
+    from fzip.cli import terminal
+    from fzip.progress import Monitor
+
+    with terminal.progress(quiet) as (move, hide):
+        started = False
+
+        def stream(text: str) -> None:
+            nonlocal started
+            hide()
+            if not as_json:
+                print(printable(text if started else text.lstrip(), keep="\n\t"), end="", flush=True)
+                started |= bool(text.strip())
+
+        answerer = Answerer(config, max_new_tokens, stream)
+        if tokens:
+            answer = answerer.from_saved(tokens, words[0], Monitor(move))
+        else:
+            answer = answerer.from_video(Path(words[0]), words[1], Monitor(move))
+    if as_json:
+        terminal.print_json(asdict(answer))
+    else:
+        print()
+        if not quiet:
+            kept = f"{answer.visual_tokens:,} of {answer.visual_tokens_unpruned:,}"
+            terminal.line(("  visual tokens: ", "dim"), kept, console=terminal.err)
+            terminal.show_seconds(answer.seconds)
+        terminal.line((answer.notice, "dim"))
+    if answer.status == "partial":
+        terminal.warn(f"{words[0]} is damaged or truncated; the answer rests on what could be read")
+        raise typer.Exit(1)

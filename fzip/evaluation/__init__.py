@@ -1,0 +1,1 @@
+"""Planted forgeries, baselines and metrics."""

@@ -1,0 +1,124 @@
+"""A list of labelled clips, in CSV or YAML. Paths are relative to the manifest."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, NonNegativeInt
+
+from fzip.documents import parse_yaml, read_text, validate
+from fzip.errors import ConfigError
+from fzip.video.reader import list_images
+
+_LABELS = {"0": "authentic", "real": "authentic", "1": "forged", "fake": "forged"}
+_COLUMN_NAMES = {"path": "clip", "video": "clip", "masks": "mask"}
+
+
+def _label(value: object) -> str:
+    text = str(value).lower()
+    return _LABELS.get(text, text)
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    clip: Path
+    label: Annotated[Literal["authentic", "forged", "generated"], BeforeValidator(_label)]
+    kind: Annotated[str, BeforeValidator(lambda value: str(value).lower())] = "unspecified"
+    mask: Path | None = None
+    start_frame: NonNegativeInt | None = None
+    end_frame: NonNegativeInt | None = None
+    twin: Path | None = None
+    scene: str | None = None
+    answer: str | None = None
+    notes: str | None = None
+
+    @property
+    def group(self) -> str:
+        """Clips of one scene are not independent, so they are resampled together."""
+        return self.scene or str(self.twin or self.clip)
+
+    def masks(self, length: int) -> dict[int, Path]:
+        """The mask file of each edited frame of a clip with `length` frames."""
+        if self.mask is None:
+            return {}
+        last = length - 1 if self.end_frame is None else min(self.end_frame, length - 1)
+        edited = range(self.start_frame or 0, last + 1)
+        if self.mask.is_file():
+            return dict.fromkeys(edited, self.mask)
+        files = list_images(self.mask)
+        if len(files) != length:
+            raise ConfigError(f"{self.mask} has {len(files)} masks for a clip of {length} frames")
+        return {index: files[index] for index in edited}
+
+
+def read_mask(path: Path, shape: tuple[int, int]) -> np.ndarray:
+    """Which cells of a grid are mostly inside the mask."""
+    image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    if image is None:
+        raise ConfigError(f"not an image: {path}")
+    inside = (image > image.max() / 2).astype(np.float32)
+    return cv2.resize(inside, shape[::-1], interpolation=cv2.INTER_AREA) >= 0.5
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    text = read_text(path, max_bytes=2**28)
+    rows = parse_yaml(text, path) if path.suffix.lower() in {".yaml", ".yml"} else _csv_rows(text)
+    if isinstance(rows, dict):
+        rows = rows.get("clips")
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise ConfigError(f"{path}: expected a list of clips, each with `clip` and `label`")
+    entries = [
+        _entry(fields, path, number)
+        for number, row in enumerate(rows, 1)
+        if (fields := _tidy(row))
+    ]
+    if not entries:
+        raise ConfigError(f"{path} lists no clips")
+    return entries
+
+
+def write_manifest(path: Path, entries: Iterable[Entry]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(Entry.model_fields)[:-2])
+        writer.writeheader()
+        writer.writerows(entry.model_dump(exclude_none=True) for entry in entries)
+
+
+def _csv_rows(text: str) -> list[dict[str, str]]:
+    text = text.lstrip(",;\t\r\n ")
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    lines = io.StringIO(text, newline="")
+    return list(
+        csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True, restkey="extra cells")
+    )
+
+
+def _tidy(row: dict[str, Any]) -> dict[str, Any]:
+    """The filled cells of a row, under their canonical column names."""
+    fields = {}
+    for key, value in row.items():
+        name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
+        cell = value.strip() if isinstance(value, str) else value
+        if cell not in (None, "") and not (isinstance(cell, list) and not any(cell)):
+            fields[_COLUMN_NAMES.get(name, name)] = cell
+    return fields
+
+
+def _entry(fields: dict[str, Any], manifest: Path, number: int) -> Entry:
+    where = f"{manifest}, row {number}"
+    entry = validate(Entry, fields, where)
+    files = {}
+    for name in ("clip", "mask", "twin"):
+        if (relative := getattr(entry, name)) is not None:
+            files[name] = manifest.parent / str(relative).replace("\\", "/")
+            if not files[name].exists():
+                raise ConfigError(f"{where}: no such {name}: {files[name]}")
+    if entry.end_frame is not None and entry.end_frame < (entry.start_frame or 0):
+        raise ConfigError(f"{where}: end_frame {entry.end_frame} is before start_frame")
+    return entry.model_copy(update=files)

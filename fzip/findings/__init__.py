@@ -1,0 +1,1 @@
+"""Scores become events, against a calibration. `detect` lists the detectors."""

@@ -1,0 +1,111 @@
+"""Steps that are far larger than their neighbours: cuts, flashes, and missing or foreign frames."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fzip.findings.events import Candidate
+from fzip.findings.evidence import Evidence, correlation
+
+_MIN_RATIO = 1.6
+_MIN_STEP = 1.5  # grey levels; a smaller step on a key frame is the codec refreshing its detail
+_MAX_INTERRUPTION = 0.5  # seconds; anything longer is a shot of its own
+_MAX_REVERSAL = 10.0
+_RECURRENCE = 1.5
+
+
+def find_jumps(evidence: Evidence) -> Iterator[Candidate]:
+    spikes = [c for c in _spikes(evidence) if c.value >= _MIN_RATIO or _is_cut(evidence, c.start)]
+    times = evidence.time[[spike.start for spike in spikes]]
+    claimed = -1
+    for number, spike in enumerate(spikes):
+        if spike.start <= claimed:
+            continue
+        later = spikes[number + 1 : times.searchsorted(times[number] + _MAX_REVERSAL)]
+        if found := _interruption(evidence, spike) or _reversal(evidence, spike, later):
+            claimed = found.end + 1
+            yield found
+        else:
+            first, last = times.searchsorted(times[number] + np.array([-1, 1]) * _RECURRENCE)
+            yield _single(evidence, spike, spikes[first:last])
+
+
+def _spikes(evidence: Evidence) -> Iterator[Candidate]:
+    """Each new picture's step, against the usual step on its livelier side, by three measures."""
+    rows = evidence.fresh
+    if len(rows) < 4:
+        return
+    ratios = {
+        "picture_change": _over_neighbours(evidence.step[rows] + 0.3),
+        "unexplained_change": _over_neighbours(evidence.unexplained[rows] + 0.3),
+        "transport": _over_neighbours(evidence.transported[rows] + 0.002),
+    }
+    value = np.prod(list(ratios.values()), axis=0) ** (1 / len(ratios))
+    for i in np.flatnonzero(value > 1.25):
+        cues = {name: float(ratio[i]) for name, ratio in ratios.items()}
+        yield Candidate("frames_missing", int(rows[i]), int(rows[i]), float(value[i]), cues=cues)
+
+
+def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:
+    padded = np.pad(series, reach, mode="reflect")
+    usual = np.median(np.lib.stride_tricks.sliding_window_view(padded, reach), axis=1)
+    return np.asarray(series / np.maximum(usual[: len(series)], usual[reach + 1 :]))
+
+
+def _single(evidence: Evidence, spike: Candidate, nearby: list[Candidate]) -> Candidate:
+    row = spike.start
+    if _only_brightness(evidence, row - 1, row):
+        return replace(spike, kind="flash")
+    if _is_cut(evidence, row):
+        return replace(spike, kind="scene_cut")
+    if evidence.key[row] and not evidence.key[row - 1] and evidence.step[row] < _MIN_STEP:
+        return replace(spike, kind="key_frame_pulse")
+    if sum(other.value > 0.7 * spike.value for other in nearby) >= 4:
+        return replace(spike, kind="frame_rate_conversion")
+    return spike
+
+
+def _interruption(evidence: Evidence, spike: Candidate) -> Candidate | None:
+    """Frames after which the scene carries on from where it was."""
+    row = spike.start
+    for back in range(row + 1, min(len(evidence), row + evidence.frames_in(_MAX_INTERRUPTION) + 1)):
+        away = min(evidence.step[row], evidence.step[back])
+        if away > 0.4 * evidence.step[row] and evidence.distance(row - 1, back) < 0.6 * away:
+            inside = range(row, back)
+            lit = all(_only_brightness(evidence, row - 1, t) or _is_blank(evidence, t) for t in inside)
+            return replace(spike, kind="flash" if lit else "frames_foreign", end=back - 1)
+    return None
+
+
+def _reversal(evidence: Evidence, spike: Candidate, later: list[Candidate]) -> Candidate | None:
+    first = spike.start
+    for after in (other.start for other in later if other.start > first + 2):
+        rejoined = max(evidence.distance(first - 1, after - 1), evidence.distance(first, after))
+        if rejoined < 0.6 * min(evidence.step[first], evidence.step[after]):
+            return replace(spike, kind="frames_reversed", end=after - 1)
+    return None
+
+
+def _is_blank(evidence: Evidence, row: int) -> bool:
+    """Burnt out by a flash."""
+    return bool(evidence.brightness[row] > 220 and evidence.contrast[row] < 25)
+
+
+def _only_brightness(evidence: Evidence, a: int, b: int) -> bool:
+    """Whether one tone curve, applied to frame a, accounts for most of its difference from b."""
+    before, after = evidence.thumbnail[a].reshape(3, -1), evidence.thumbnail[b].reshape(3, -1)
+    if abs(before.mean() - after.mean()) < 2 or correlation(before, after) < 0.5:
+        return False
+    left = []
+    for x, y in zip(before, after, strict=True):
+        powers = np.vander(x / 255, 4)
+        left.append(y - powers @ np.linalg.lstsq(powers, y)[0])
+    return bool(np.sqrt(np.square(left).mean()) < 0.5 * evidence.distance(a, b))
+
+
+def _is_cut(evidence: Evidence, row: int) -> bool:
+    """Too little of the layout survives to call it the same shot, short of matching features."""
+    before, after = evidence.thumbnail[row - 1 : row + 1].mean(1)
+    lit = np.maximum(before, after) > 8  # black bars are the same in every shot
+    return bool(evidence.step[row] > 12 and lit.any() and correlation(before[lit], after[lit]) < 0.7)

@@ -1,0 +1,1 @@
+"""Results become a report, tensors, videos and a page."""

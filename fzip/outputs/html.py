@@ -1,0 +1,40 @@
+"""Render the templates beside this file. Every value is escaped."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from fzip.text import count, printable, timecode
+
+
+def portable(value: Any) -> Any:
+    """An absolute path as its last name: a page is passed on, and should not show whose it was."""
+    if isinstance(value, str) and (match := re.fullmatch(r"(.*[:@])?(/.+)", value, re.DOTALL)):
+        return (match[1] or "") + Path(match[2]).name
+    return value
+
+
+def _as_text(value: Any) -> Any:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fzip.outputs"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(timecode=timecode, counted=count, portable=portable)
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,134 @@
+"""report.json. These models are the source of docs/report.schema.json."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from fzip.findings.events import Event
+
+SCHEMA_VERSION = 1
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class DamagedRange(_Part):
+    """Frames that the decoder had to conceal, or after which the file breaks off."""
+
+    start_frame: int
+    end_frame: int
+    start_time: float
+    end_time: float
+
+
+class Input(_Part):
+    path: str
+    sha256: str
+    width: int
+    height: int
+    frames_decoded: int
+    frames_declared: int | None
+    duration: float
+    fps: float
+    codec: str
+    bit_rate: int | None
+    colour: dict[str, str | None]
+    rotation: int
+    mirrored: bool
+    interlaced: bool
+    stream: int
+    streams: int
+    truncated: bool
+    damaged: list[DamagedRange]
+
+
+class ModelUsed(_Part):
+    name: str
+    revision: str
+    layers: int
+    grid: tuple[int, int]
+    projector: str
+
+
+class CalibrationUsed(_Part):
+    name: str
+    sha256: str
+    thresholds: dict[str, float]
+    minutes: float
+    false_alarms_per_minute: float
+    valid: bool
+
+
+class Provenance(_Part):
+    versions: dict[str, str]
+    models: dict[str, ModelUsed]
+    device: str
+    dtype: str
+    settings: dict[str, Any]
+    calibration: CalibrationUsed | None
+
+
+class Pruning(_Part):
+    ratio: float
+    grid: tuple[int, int]
+    tokens_kept: int
+    tokens_unpruned: int
+    approximate: bool
+
+
+class Moment(_Part):
+    """A peak of the score: a place to look, not a finding."""
+
+    index: int
+    time: float
+    score: float
+
+
+class FrameRow(_Part):
+    index: int
+    time: float
+    picture_type: str | None
+    key: bool
+    score: float
+    birth: float
+    transport: float
+
+
+class Report(_Part):
+    """Evidence of breaks in a video's continuity. It is not a verdict on the video."""
+
+    schema_version: int
+    command: Literal["score", "prune"]
+    status: Literal["ok", "partial"]
+    assessment: str
+    priority: float
+    inconclusive: bool
+    warnings: list[str]
+    events: list[Event]
+    top_moments: list[Moment]
+    pruning: Pruning | None
+    input: Input
+    provenance: Provenance
+    frames: list[FrameRow]
+
+
+def frame_rows(table: np.ndarray) -> Iterator[dict[str, Any]]:
+    for record in table:
+        row = dict(zip(FrameRow.model_fields, record.item(), strict=True))
+        row["picture_type"] = row["picture_type"] or None
+        yield row
+
+
+def write_report(path: Path, report: Report, frames: np.ndarray) -> None:
+    """Indented for people, but with one frame a line, written as it goes."""
+    head = json.dumps(report.model_dump(exclude={"frames"}), indent=2, allow_nan=False)
+    with path.open("w", encoding="utf-8") as file:
+        file.write(head.removesuffix("\n}") + ',\n  "frames": [')
+        for number, row in enumerate(frame_rows(frames)):
+            file.write(("," if number else "") + "\n    " + json.dumps(row, allow_nan=False))
+        file.write("\n  ]\n}\n")

@@ -1,0 +1,28 @@
+"""Write one input's result folder."""
+
+from pathlib import Path
+
+from fzip.outputs.analysis import Analysis
+from fzip.outputs.folder import staged_folder
+from fzip.outputs.page import write_page
+from fzip.outputs.pictures import Stills, draw
+from fzip.outputs.report import write_report
+from fzip.outputs.tensors import write_tensors
+from fzip.progress import Monitor
+
+
+def save(
+    analysis: Analysis, target: Path, outputs: frozenset[str], monitor: Monitor, *, replace: bool
+) -> None:
+    with staged_folder(target, replace=replace) as folder:
+        stills = Stills()
+        if "overlay" in outputs:
+            with monitor.stage("drawing"):
+                names = ["overlay", "preview"] if "page" in outputs else ["overlay"]
+                stills = draw(folder, analysis, names, monitor)
+        with monitor.stage("writing"):
+            if "tensors" in outputs:
+                write_tensors(folder, analysis)
+            if "page" in outputs:
+                write_page(folder / "report.html", analysis, stills)
+            write_report(folder / "report.json", analysis.report, analysis.frames)

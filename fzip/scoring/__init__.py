@@ -1,0 +1,1 @@
+"""Tensors become tensors: transport, prior, cues, fusion, selection. No I/O and no models."""

@@ -1,0 +1,65 @@
+"""Small operations on batches of images and maps, [..., H, W]."""
+
+from functools import cache
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def resize(images: Tensor, size: tuple[int, int], mode: str = "bicubic") -> Tensor:
+    """[B, 3, H, W] in [0, 1], whole and antialiased, to `size`."""
+    return F.interpolate(images, size, mode=mode, antialias=True).clamp_(0, 1)
+
+
+def luma(images: Tensor) -> Tensor:
+    """[B, 3, H, W] -> [B, H, W], with the weights of BT.601."""
+    red, green, blue = images.unbind(1)
+    return (0.299 * red).add_(green, alpha=0.587).add_(blue, alpha=0.114)
+
+
+def laplacian(maps: Tensor) -> Tensor:
+    """The four-neighbour 3x3 Laplacian. Edges repeat, so the frame's border is not texture."""
+    p = F.pad(maps, (1, 1, 1, 1), mode="replicate")
+    around = (p[..., :-2, 1:-1] + p[..., 2:, 1:-1]).add_(p[..., 1:-1, :-2]).add_(p[..., 1:-1, 2:])
+    return around.sub_(maps, alpha=4)
+
+
+def pool(maps: Tensor, grid: tuple[int, int]) -> Tensor:
+    """The exact area average of each cell, whether the grid is coarser or finer than the maps."""
+    rows = _overlaps(grid[0], maps.shape[-2], maps.device)
+    columns = _overlaps(grid[1], maps.shape[-1], maps.device)
+    return rows @ maps @ columns.T
+
+
+def blur(maps: Tensor, sigma: float) -> Tensor:
+    """A Gaussian blur of small maps that treats the border fairly."""
+    rows = _gaussian(maps.shape[-2], sigma, maps.device)
+    return rows @ maps @ _gaussian(maps.shape[-1], sigma, maps.device).T
+
+
+def warp(images: Tensor, flow: Tensor) -> Tensor:
+    """Fetch each pixel of [B, C, H, W] from where `flow` [B, 2, H, W], in frame sizes, points."""
+    source = _pixel_centres(*images.shape[-2:], images.device) + 2 * flow.permute(0, 2, 3, 1)
+    return F.grid_sample(images, source, padding_mode="border", align_corners=False)
+
+
+@cache
+def _overlaps(cells: int, pixels: int, device: torch.device) -> Tensor:
+    edges = torch.linspace(0, pixels, cells + 1, dtype=torch.float64)[:, None]
+    left = torch.arange(pixels)
+    shared = (torch.minimum(edges[1:], left + 1) - torch.maximum(edges[:-1], left)).clamp(min=0)
+    return (shared * cells / pixels).to(device, torch.float32)
+
+
+@cache
+def _gaussian(size: int, sigma: float, device: torch.device) -> Tensor:
+    distance = (torch.arange(size)[:, None] - torch.arange(size)) / sigma
+    weights = torch.exp(-0.5 * distance**2) * (distance.abs() < 4)
+    return (weights / weights.sum(1, keepdim=True)).to(device)
+
+
+@cache
+def _pixel_centres(height: int, width: int, device: torch.device) -> Tensor:
+    x, y = ((2 * torch.arange(n, device=device) + 1) / n - 1 for n in (width, height))
+    return torch.stack(torch.meshgrid(x, y, indexing="xy"), -1)

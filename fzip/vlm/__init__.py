@@ -1,0 +1,1 @@
+"""Kept tokens go into a language model."""
