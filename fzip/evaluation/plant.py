@@ -1,7 +1,8 @@
 """Make a labelled set from real footage: seeded edits, each with an untouched twin."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -13,10 +14,12 @@ from fzip.evaluation.ordinary import ORDINARY_EDITS
 from fzip.evaluation.regions import REGION_EDITS
 from fzip.evaluation.scene import LENGTH, SPARE, Edited, Scene
 from fzip.evaluation.timeline import TIMELINE_EDITS
+from fzip.progress import Monitor
 from fzip.video.reader import Video
 from fzip.video.writer import VideoWriter
 
 EDITS = REGION_EDITS | TIMELINE_EDITS | ORDINARY_EDITS
+NEEDED = LENGTH + SPARE
 _MAX_SIDE = 854
 _NEEDS_MOTION = {"deleted", "frozen", "looped", "reversed"}
 _MIN_MOTION = 4.0  # grey levels over SPARE frames; in a stiller scene those edits change nothing
@@ -26,22 +29,24 @@ _MESSAGING_HEIGHT, _MESSAGING_BITS_PER_PIXEL = 480, 0.04
 def plant(
     sources: Sequence[Path],
     folder: Path,
+    monitor: Monitor,
     *,
     seed: int = 0,
     kinds: Sequence[str] = tuple(EDITS),
     messaging: bool = False,
-    on_scene: Callable[[Path], None] = lambda _: None,
-) -> Path:
-    """Write the clips, their masks and a manifest into `folder`; return the manifest's path."""
+) -> tuple[Path, list[Path]]:
+    """Write clips, masks and a manifest. Returns its path, and the sources that were too short."""
     if unknown := set(kinds) - set(EDITS):
         raise ConfigError(f"unknown kind {min(unknown)!r}; choose from {', '.join(EDITS)}")
-    if len(sources) < 2:
-        raise ConfigError("planting needs two clips or more: one lends its pixels to another")
+    too_short = [s for s in sources if next(islice(Video(s).frames(), NEEDED - 1, None), None) is None]
+    sources = [source for source in sources if source not in too_short]
+    if len(sources) < 2:  # one lends its pixels to another
+        raise ConfigError(f"planting needs two clips of {NEEDED} frames or more, got {len(sources)}")
     if folder.exists() and any(folder.iterdir()):
         raise ConfigError(f"{folder} is not empty; plant into a new folder")
     entries: list[Entry] = []
     for number, source in enumerate(sources):
-        on_scene(source)
+        monitor.report(source.name, number, len(sources))
         name = f"{number:02d}-{source.stem}"
         video, rng = Video(source), _rng(seed, name)
         footage = _excerpt(video, rng)
@@ -64,7 +69,7 @@ def plant(
             if messaging:
                 _forward(folder / clip)
     write_manifest(folder / "manifest.csv", entries)
-    return folder / "manifest.csv"
+    return folder / "manifest.csv", too_short
 
 
 def _rng(seed: int, name: str) -> np.random.Generator:
@@ -74,16 +79,13 @@ def _rng(seed: int, name: str) -> np.random.Generator:
 def _excerpt(video: Video, rng: np.random.Generator) -> list[np.ndarray]:
     """A random stretch from the livelier half of the clip, without a cut if there is one."""
     thumbnails = np.array([frame.rgb for frame in video.frames(48)], np.int16)
-    needed = LENGTH + SPARE
-    if len(thumbnails) < needed:
-        raise ConfigError(f"{video.path} has {len(thumbnails)} frames; planting needs {needed}")
     change = np.abs(np.diff(thumbnails, axis=0)).mean(axis=(1, 2, 3))
-    windows = np.lib.stride_tricks.sliding_window_view(change, needed - 1)
+    windows = np.lib.stride_tricks.sliding_window_view(change, NEEDED - 1)
     motion = windows.mean(axis=1)
     smooth = windows.max(axis=1) < 15 + 3 * motion
     starts = np.flatnonzero(smooth) if smooth.any() else np.arange(len(motion))
     start = int(rng.choice(starts[motion[starts] >= np.median(motion[starts])]))
-    return [frame.rgb for frame in video.select(range(start, start + needed), _MAX_SIDE)]
+    return [frame.rgb for frame in video.select(range(start, start + NEEDED), _MAX_SIDE)]
 
 
 def _moves(footage: list[np.ndarray], start: int) -> bool:

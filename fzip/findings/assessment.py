@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fzip.findings.calibration import Calibration
+from fzip.findings.calibration import Calibration, passing, strength
 from fzip.findings.detect import resolve
 from fzip.findings.events import KINDS, Candidate, Event, ranked
 from fzip.findings.evidence import Evidence
@@ -37,12 +37,8 @@ def judge(
     indices: np.ndarray,
     size: tuple[int, int],
 ) -> Findings:
-    def strength(c: Candidate) -> float:
-        name = KINDS[c.kind].threshold
-        return c.value / calibration.thresholds[name] if name else 1.0
-
-    events = []
-    for c in resolve([c for c in candidates if strength(c) >= 1]):
+    thresholds, events = calibration.thresholds, []
+    for c in resolve(passing(candidates, thresholds)):
         kind = KINDS[c.kind]
         x0, y0, x1, y1 = (round(e * side) for e, side in zip(c.box or (0,) * 4, size * 2, strict=True))
         events.append(
@@ -54,13 +50,13 @@ def judge(
                 start_time=float(evidence.time[c.start]),
                 end_time=float(evidence.time[c.end]),
                 box=c.box and (x0, y0, x1, y1),
-                strength=round(float(strength(c)), 2),
+                strength=round(float(strength(c, thresholds)), 2),
                 explanation=kind.explanation,
                 cues={name: round(float(value), 2) for name, value in c.cues.items()},
             )
         )
     # Near misses order the clips that have no suspicious event.
-    near = [strength(c) for c in resolve(candidates) if KINDS[c.kind].threshold and strength(c) < 1]
+    near = [s for c in resolve(candidates) if (s := strength(c, thresholds)) < 1]
     strongest = max([e.strength for e in events if e.suspicious] + near, default=0.0)
     return Findings(events, priority(strongest, float(evidence.time[-1] - evidence.time[0])))
 

@@ -10,11 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 from fzip.config import PRESETS, Config
 from fzip.documents import read_mapping, validate
 from fzip.errors import ConfigError
+from fzip.findings.detect import resolve
 from fzip.findings.events import KINDS, Candidate
 
 FORMAT_VERSION = 1
 # No threshold goes below these, however quiet the footage: under them, ordinary motion qualifies.
-FLOORS = {"region": 3.0, "map": 2.0, "jump": 2.2, "freeze": 5.0, "loop": 3.0}
+FLOORS = {"region": 2.0, "map": 2.0, "jump": 2.2, "freeze": 5.0, "loop": 2.3}
 _HEADROOM = 1.1
 _MAX_BYTES = 2**26  # it lists its sources
 _SHAPING = {"method", "layers", "scorer_size", "grid", "weights", "persistence", "birth_weight"}
@@ -46,6 +47,16 @@ class Calibration(BaseModel):
         return sorted(key for key, value in self.settings.items() if settings.get(key) != value)
 
 
+def strength(candidate: Candidate, thresholds: dict[str, float]) -> float:
+    """In thresholds. An ordinary event has none, so it stands at 1."""
+    name = KINDS[candidate.kind].threshold
+    return candidate.value / thresholds[name] if name else 1.0
+
+
+def passing(candidates: list[Candidate], thresholds: dict[str, float]) -> list[Candidate]:
+    return [candidate for candidate in candidates if strength(candidate, thresholds) >= 1]
+
+
 def shaping_settings(config: Config, scorer_revision: str) -> dict[str, str]:
     """The settings that a calibration holds for."""
     values = config.model_dump(include=_SHAPING)
@@ -64,7 +75,7 @@ def load_calibration(name: str) -> Calibration:
 
 
 def fit_calibration(
-    candidates: Iterable[Candidate], sources: Sequence[Source], settings: dict[str, str], rate: float
+    clips: Iterable[list[Candidate]], sources: Sequence[Source], settings: dict[str, str], rate: float
 ) -> Calibration:
     """The lowest thresholds that leave at most `rate` alarms a minute on the sources.
 
@@ -72,7 +83,8 @@ def fit_calibration(
     glitch in the footage does not deafen its detector.
     """
     minutes = sum(source.seconds for source in sources) / 60
-    seen = [(name, c.value) for c in candidates if (name := KINDS[c.kind].threshold)]
+    events = (c for candidates in clips for c in resolve(passing(candidates, FLOORS)))
+    seen = [(name, c.value) for c in events if (name := KINDS[c.kind].threshold)]
     seen.sort(key=lambda item: -item[1] / FLOORS[item[0]])
     thresholds = dict(FLOORS)
     for name, value in seen[math.floor(rate * minutes) :]:

@@ -6,6 +6,7 @@ import numpy as np
 from fzip.findings.evidence import Box, correlation
 
 _MIN_MATCHES = 15
+_DISTINCT = 30  # grey levels between two colours of a graphic
 
 
 def same_view(before: np.ndarray, after: np.ndarray) -> bool:
@@ -45,9 +46,7 @@ def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.
     stroke = 2 * round(max(width, height) / 100) + 1
     filled = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((stroke, stroke)))
     appears = _outline(after, filled) >= _outline(before, filled)
-    if _is_text(before, after, change, changed, filled, stroke) or _is_flat(
-        after if appears else before, changed, filled
-    ):
+    if _is_text(before, after, change, changed, stroke) or _is_flat(after if appears else before, filled):
         return "caption_or_logo"
     if _same_detail(aligned[window], after, filled):
         return "flash"
@@ -85,15 +84,17 @@ def _outline(rgb: np.ndarray, region: np.ndarray) -> float:
 
 
 def _palette_share(pixels: np.ndarray, colours: int, tolerance: int) -> float:
-    """The share of [n, 3] pixels that lie close to their commonest few colours."""
-    left = pixels.astype(int)
+    """The share of [n, 3] pixels that lie close to their commonest few distinct colours."""
+    left, close = pixels.astype(int), 0
     for _ in range(colours):
         if len(left):
             bins = (left // tolerance) @ [65536, 256, 1]
             values, counts = np.unique(bins, return_counts=True)
             centre = left[bins == values[counts.argmax()]].mean(0)
-            left = left[np.abs(left - centre).max(1) > tolerance]
-    return 1 - len(left) / len(pixels)
+            distance = np.abs(left - centre).max(1)
+            close += int((distance <= tolerance).sum())
+            left = left[distance > max(tolerance, _DISTINCT)]  # shades are not further colours
+    return close / len(pixels)
 
 
 def _is_text(
@@ -101,7 +102,6 @@ def _is_text(
     after: np.ndarray,
     change: np.ndarray,
     changed: np.ndarray,
-    filled: np.ndarray,
     stroke: int,
 ) -> bool:
     """Thin, sharp strokes in a colour or two, with the old picture showing between them."""
@@ -117,13 +117,17 @@ def _is_text(
     return False
 
 
-def _is_flat(picture: np.ndarray, changed: np.ndarray, filled: np.ndarray) -> bool:
+def _is_flat(picture: np.ndarray, filled: np.ndarray) -> bool:
     """A few exact colours. Even a photographed wall has shading."""
     inside = cv2.erode(filled, np.ones((5, 5))) > 0
     if inside.sum() < 20:
         return False
-    plain = inside & (_local_range(picture, 5) < 16)
-    return bool(plain.sum() > 0.3 * inside.sum() and _palette_share(picture[plain], 3, 3) > 0.8)
+    variation = _local_range(picture, 5)[inside]
+    plain, edges = variation < 20, variation > 70
+    if plain.mean() < 0.15 or (plain | edges).mean() < 0.75:
+        return False
+    # A codec leaves ripples beside lettering, and none in a plain shape.
+    return _palette_share(picture[inside][plain], 3, 7 if edges.mean() > 0.1 else 2) > 0.8
 
 
 def _same_detail(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> bool:

@@ -43,7 +43,7 @@ _EXPLAINS = {
     "scene_cut": _REGIONS | _SIDE_EFFECTS | {"frames_frozen"},
     "flash": _SIDE_EFFECTS,
 }
-_MIN_LOOK = 2.0  # a weaker region is under every threshold, and not worth decoding for
+_MIN_LOOK = 1.7  # a weaker region is under every threshold, and not worth decoding for
 
 
 def find_candidates(evidence: Evidence) -> list[Candidate]:
@@ -109,7 +109,7 @@ def _local_or_global(evidence: Evidence, found: list[Candidate]) -> Iterator[Can
 def _is_confined(evidence: Evidence, row: int, boxes: list[Box]) -> bool:
     """Whether the rest of the scene takes its usual step, and the boxes are not all that moves."""
     rows = [row, *np.concatenate(evidence.neighbours(row, 2)).tolist()]
-    steps = np.array([np.diff(evidence.thumbnail[t - 1 : t + 1], axis=0)[0] for t in rows])
+    steps = np.array([evidence.difference(t) for t in rows])
     inside = np.any([_cells(box, steps.shape[-1]) for box in boxes], axis=0)
     if inside.all():
         return False

@@ -85,6 +85,10 @@ class Evidence:
         left, right = self.fresh.searchsorted([row, row + 1])
         return self.fresh[max(0, left - count) : left], self.fresh[right : right + count]
 
+    def difference(self, row: int) -> np.ndarray:
+        """[G, G] how much each cell's colour changes in one step."""
+        return np.asarray(np.abs(self.thumbnail[row] - self.thumbnail[row - 1]).mean(0))
+
     def distance(self, a: int, b: int) -> float:
         return float(rms((self.thumbnail[a] - self.thumbnail[b])[None])[0])
 

@@ -8,15 +8,16 @@ import numpy as np
 from fzip.findings.events import Candidate
 from fzip.findings.evidence import Evidence, correlation
 
-_MIN_RATIO = 1.6
+_MIN_RATIO = 1.5
 _MIN_STEP = 1.5  # grey levels; a smaller step on a key frame is the codec refreshing its detail
 _MAX_INTERRUPTION = 0.5  # seconds; anything longer is a shot of its own
 _MAX_REVERSAL = 10.0
 _RECURRENCE = 1.5
+_CLEAR_STEP, _RIVALS = 4.0, 7  # grey levels; frames on each side
 
 
 def find_jumps(evidence: Evidence) -> Iterator[Candidate]:
-    spikes = [c for c in _spikes(evidence) if c.value >= _MIN_RATIO or _is_cut(evidence, c.start)]
+    spikes = list(_spikes(evidence))
     times = evidence.time[[spike.start for spike in spikes]]
     claimed = -1
     for number, spike in enumerate(spikes):
@@ -42,9 +43,9 @@ def _spikes(evidence: Evidence) -> Iterator[Candidate]:
         "transport": _over_neighbours(evidence.transported[rows] + 0.002),
     }
     value = np.prod(list(ratios.values()), axis=0) ** (1 / len(ratios))
-    for i in np.flatnonzero(value > 1.25):
-        cues = {name: float(ratio[i]) for name, ratio in ratios.items()}
-        yield Candidate("frames_missing", int(rows[i]), int(rows[i]), float(value[i]), cues=cues)
+    for i in np.flatnonzero(value >= _MIN_RATIO):
+        row, cues = int(rows[i]), {name: float(ratio[i]) for name, ratio in ratios.items()}
+        yield Candidate("frames_missing", row, row, float(value[i]), cues=cues)
 
 
 def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:
@@ -63,7 +64,11 @@ def _single(evidence: Evidence, spike: Candidate, nearby: list[Candidate]) -> Ca
         return replace(spike, kind="key_frame_pulse")
     if sum(other.value > 0.7 * spike.value for other in nearby) >= 4:
         return replace(spike, kind="frame_rate_conversion")
-    return spike
+    # A step that is barely visible, or that two others close by rival, shows little.
+    step = evidence.step[row]
+    rivals = np.sort(evidence.step[max(0, row - _RIVALS) : row + _RIVALS + 1])[-3]
+    value = min(spike.value * min(1, step / _CLEAR_STEP) ** 0.5, 1.6 * step / (rivals + 0.1))
+    return replace(spike, value=float(value))
 
 
 def _interruption(evidence: Evidence, spike: Candidate) -> Candidate | None:
@@ -108,4 +113,7 @@ def _is_cut(evidence: Evidence, row: int) -> bool:
     """Too little of the layout survives to call it the same shot, short of matching features."""
     before, after = evidence.thumbnail[row - 1 : row + 1].mean(1)
     lit = np.maximum(before, after) > 8  # black bars are the same in every shot
-    return bool(evidence.step[row] > 12 and lit.any() and correlation(before[lit], after[lit]) < 0.7)
+    if evidence.step[row] < 12 or not lit.any():
+        return False
+    unchanged = np.mean(evidence.difference(row)[lit] < 5)
+    return bool(unchanged < 0.4 and correlation(before[lit], after[lit]) < 0.7)

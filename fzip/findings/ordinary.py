@@ -5,26 +5,31 @@ from collections.abc import Iterator
 import numpy as np
 
 from fzip.findings.events import Candidate
-from fzip.findings.evidence import Evidence, blobs, bounds, correlation, per_frame, runs
+from fzip.findings.evidence import Evidence, blobs, bounds, correlation, per_frame, rms, runs
 
 
 def find_fades(evidence: Evidence) -> Iterator[Candidate]:
     """Frames that lie on a straight line between two different pictures, as only a mix does."""
-    reach = evidence.frames_in(0.08, at_least=2)
-    mixed = np.zeros(len(evidence), bool)
-    for row in np.flatnonzero(evidence.step[reach:-reach] > 0.5) + reach:
-        before, now, after = evidence.thumbnail[row - reach : row + reach + 1][::reach]
-        mixed[row] = np.linalg.norm(now - (before + after) / 2) < 0.15 * np.linalg.norm(after - before)
-    spans: list[tuple[int, int]] = []
-    for first, last in runs(mixed):
-        first, last = first - reach, last + reach
-        ends = evidence.thumbnail[first], evidence.thumbnail[last]
-        low, high = sorted(evidence.contrast[[first, last]])
-        dissolves = correlation(*ends) < 0.6 and mixed[first : last + 1].sum() > reach
-        if evidence.distance(first, last) > 15 and (low < 0.6 * high or dissolves):
-            joins = spans and first - spans[-1][1] <= 2 * reach
-            spans.append((spans.pop()[0] if joins else first, last))
-    return (Candidate("fade", first, last) for first, last in spans)
+    fading = np.zeros(len(evidence), bool)
+    travelled = evidence.step.cumsum()
+    for reach in (evidence.frames_in(seconds, at_least=2) for seconds in (0.08, 0.2, 0.5)):
+        found = fading.copy()  # by a shorter reach, which bounds a fade more tightly
+        for first in np.flatnonzero(travelled[2 * reach :] - travelled[: -2 * reach] > 15).tolist():
+            last = first + 2 * reach
+            if not found[first : last + 1].any() and _is_mix(evidence, first, last):
+                fading[first + 1 : last + 1] = True
+    for first, last in runs(fading):
+        yield Candidate("fade", first, last)
+
+
+def _is_mix(evidence: Evidence, first: int, last: int) -> bool:
+    before, middle, after = (evidence.thumbnail[t] for t in (first, (first + last) // 2, last))
+    distance, off_line = rms(np.array([after - before, middle - (before + after) / 2]))
+    gradual = evidence.step[first + 1 : last + 1].max() < 0.45 * distance
+    if distance < 15 or off_line > 0.25 * distance or not gradual:
+        return False
+    low, high = sorted(evidence.contrast[[first, last]])
+    return bool(low < 0.35 * high or correlation(before.mean(0), after.mean(0)) < 0.4)
 
 
 def find_entrances(evidence: Evidence) -> Iterator[Candidate]:

@@ -8,6 +8,7 @@ from fzip.findings.events import Candidate
 from fzip.findings.evidence import Evidence, runs
 
 _NOISE = 0.05  # grey levels by which even a held thumbnail moves
+_CLEAR_MOTION = 0.8  # slower than this, a codec may hold the picture by itself
 _MIN_FREEZE, _MIN_LOOP = 0.13, 0.2  # seconds
 _MAX_LOOP_LAG = 20.0
 _MIN_LOOP_LAG = 4  # frames
@@ -31,7 +32,8 @@ def find_freezes(evidence: Evidence) -> Iterator[Candidate]:
         held = float(np.median(step[first:end])) + _NOISE
         if end - first > 2 * _usual_hold(evidence, first, end):
             cues = {"motion_before": before / held, "motion_after": after / held}
-            yield Candidate("frames_frozen", first, end - 1, min(cues.values()), cues=cues)
+            value = min(cues.values()) * min(1, before / _CLEAR_MOTION, after / _CLEAR_MOTION)
+            yield Candidate("frames_frozen", first, end - 1, value, cues=cues)
 
 
 def _motion(steps: np.ndarray) -> float:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from fzip.errors import ConfigError, OutputError
 
 OUTPUTS = frozenset({"report", "tensors", "overlay", "page"})
-RESULT_NAME = re.compile(r".*\.(score|prune)-[0-9a-f]{12}", re.DOTALL)
+RESULT_NAME = re.compile(r".*\.(score|prune|eval)-[0-9a-f]{12}", re.DOTALL)
 _STAGING = ".fzip-tmp-"
 _MAX_STEM_BYTES = 200
 

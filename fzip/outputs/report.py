@@ -132,3 +132,7 @@ def write_report(path: Path, report: Report, frames: np.ndarray) -> None:
         for number, row in enumerate(frame_rows(frames)):
             file.write(("," if number else "") + "\n    " + json.dumps(row, allow_nan=False))
         file.write("\n  ]\n}\n")
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Report.model_json_schema()

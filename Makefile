@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: install demo test lint bench eval fit soak fuzz schema
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/fzip score sample_videos/pop_in.mp4
+	$(BIN)/fzip prune sample_videos/pop_in.mp4 --ratio 0.25
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# PARTS picks some of a script's parts, as in `make bench PARTS="solver score"`.
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(PARTS)
+
+eval: $(READY)
+	$(BIN)/python -m benchmarks.accuracy $(PARTS)
+
+fit: $(READY)
+	$(BIN)/python -m benchmarks.refit
+
+soak: $(READY)
+	$(BIN)/python -m benchmarks.soak
+
+fuzz: $(READY)
+	FZIP_FUZZ_CASES=1000 $(BIN)/pytest tests/test_fuzz.py
+
+schema: $(READY)
+	$(BIN)/python -c 'import json; from fzip.outputs.report import json_schema; print(json.dumps(json_schema(), indent=1))' > docs/report.schema.json

@@ -1,0 +1,129 @@
+"""`fzip eval`, `fzip plant` and `fzip fit`: measuring the score, and refitting it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fzip.cli.options import FrameFlags, Json, MethodFlags, Quiet, TokenFlags, resolve
+from fzip.errors import ConfigError
+
+if TYPE_CHECKING:
+    from fzip.evaluation.metrics import Estimate
+
+Manifest = Annotated[Path, typer.Argument(help="A CSV or YAML list of labelled clips.", metavar="MANIFEST")]
+Folder = Annotated[Path, typer.Option("--output", "-o", help="Where to write.", metavar="DIR")]
+
+
+def evaluate(
+    manifest: Manifest,
+    method: MethodFlags,
+    keep: TokenFlags,
+    sampling: FrameFlags,
+    output: Folder = Path("fzip-out"),
+    frames: Annotated[int, typer.Option(help="Masked frames to measure per clip.", metavar="N", min=1)] = 8,
+    question: Annotated[
+        str | None, typer.Option(help="Measure a VLM's answers to this instead.", metavar="TEXT")
+    ] = None,
+    ratios: Annotated[str, typer.Option(help="For --question.", metavar="LIST")] = "1,0.5,0.25,0.1",
+    as_json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Measure detection and localisation on labelled clips, beside the baselines.
+
+    Examples:
+      fzip eval planted/manifest.csv
+      fzip eval clips.yaml --question "Is this edited?" --ratios 1,0.25 --max-frames 8
+    """
+    config = resolve("score" if question is None else "ask", method, sampling, keep)
+    try:
+        shares = [float(part) for part in ratios.split(",")]
+    except ValueError:
+        shares = []
+    if not shares or not all(0 < share <= 1 for share in shares):
+        raise ConfigError(f"--ratios must be numbers in (0, 1] with commas between, got {ratios!r}")
+
+    from fzip.cli import terminal
+    from fzip.evaluation import run
+    from fzip.progress import Monitor
+
+    with terminal.progress(quiet) as (move, _):
+        document, folder = run.evaluate(
+            manifest, config, output, Monitor(move), frames=frames, question=question, ratios=shares
+        )
+    if as_json:
+        terminal.print_json(document | {"output_dir": str(folder)})
+        return
+    for name, table in document["tables"].items():
+        columns = list(dict.fromkeys(c for row in table.values() for c, cell in row.items() if cell))
+        rows = [
+            [label, str(max(cell["clips"] for cell in row.values() if cell)), *(_cell(row[c]) for c in columns)]
+            for label, row in table.items()
+        ]
+        terminal.table(name.replace("_", " "), ["", "clips", *(c.replace("_", " ") for c in columns)], rows)
+    terminal.line("")
+    terminal.line(("Brackets hold 95% intervals over scenes. Results: ", "dim"), str(folder))
+
+
+def _cell(estimate: "Estimate | None") -> str:
+    if estimate is None:
+        return ""
+    digits = 0 if estimate["high"] >= 10 else 3 if 0 < estimate["high"] < 0.1 else 2
+    return f"{estimate['value']:.{digits}f} [{estimate['low']:.{digits}f}, {estimate['high']:.{digits}f}]"
+
+
+def plant(
+    inputs: Annotated[list[str], typer.Argument(help="Untouched videos, or folders.", metavar="INPUT...")],
+    output: Folder,
+    seed: Annotated[int, typer.Option(help="For places, sizes and times.", metavar="N", min=0)] = 0,
+    kinds: Annotated[str | None, typer.Option(help="Only these edits.", metavar="LIST")] = None,
+    messaging: Annotated[
+        bool, typer.Option("--messaging", help="Then recompress, as a messaging app does.")
+    ] = False,
+    quiet: Quiet = False,
+) -> None:
+    """Make labelled forgeries from real footage, each with an untouched twin.
+
+    Examples:
+      fzip plant trusted/ -o planted
+      fzip plant a.mp4 b.mp4 -o planted --kinds pop_in,deleted --messaging
+    """
+    from fzip.batch.inputs import expand
+    from fzip.cli import terminal
+    from fzip.evaluation import plant as planter
+    from fzip.progress import Monitor
+
+    sources = [Path(name) for name in expand(inputs, sequence=False)]
+    chosen = kinds.split(",") if kinds else list(planter.EDITS)
+    with terminal.progress(quiet) as (move, _):
+        manifest, too_short = planter.plant(
+            sources, output, Monitor(move), seed=seed, kinds=chosen, messaging=messaging
+        )
+    for source in too_short:
+        terminal.warn(f"left out {source}, which has under {planter.NEEDED} frames")
+    terminal.line(str(manifest))
+
+
+def fit(manifest: Manifest, method: MethodFlags, quiet: Quiet = False) -> None:
+    """Refit the cues' weights on clips with masks, and print them as a config.
+
+    Examples:
+      fzip fit planted/manifest.csv > mine.yaml
+      fzip calibrate trusted/ --config mine.yaml -o mine-thresholds.yaml
+    """
+    config = resolve("score", method)
+
+    import yaml
+
+    from fzip.cli import terminal
+    from fzip.config import load_config
+    from fzip.evaluation.fit import fit_weights
+    from fzip.evaluation.manifest import read_manifest
+    from fzip.evaluation.run import counted
+    from fzip.progress import Monitor
+
+    with terminal.progress(quiet) as (move, _):
+        weights = fit_weights(counted(read_manifest(manifest), Monitor(move)), config)
+    preset = load_config(config.preset).model_dump()
+    changed = {key: value for key, value in config.model_dump().items() if value != preset[key]}
+    print(yaml.safe_dump({"preset": config.preset} | changed | {"weights": weights}, sort_keys=False), end="")
