@@ -13,7 +13,9 @@ FZIP = [sys.executable, "-m", "fzip"]
 
 def fzip(*arguments: object, capture: bool = False) -> str:
     stdout = subprocess.PIPE if capture else None
-    return subprocess.run([*FZIP, *map(str, arguments)], check=True, stdout=stdout, text=True).stdout
+    return subprocess.run(
+        [*FZIP, *map(str, arguments)], check=True, stdout=stdout, text=True
+    ).stdout
 
 
 def planted(name: str, clips: list[Path], *flags: object) -> Path:

@@ -54,8 +54,14 @@ def cues(clip: Path, dino: Models) -> dict[str, float]:
 
 def compare() -> None:
     dino = Models(load_config("paper", scorer="facebook/dinov2-small", layers=12), "score")
-    clips = [(matched(c), kind == "generated") for kind in ("authentic", "generated") for c in footage(kind)]
+    clips = [
+        (matched(c), kind == "generated")
+        for kind in ("authentic", "generated")
+        for c in footage(kind)
+    ]
     rows = [(str(clip), cues(clip, dino), is_generated) for clip, is_generated in clips if clip]
     print(f"{np.sum([row[2] for row in rows])} generated of {len(rows)} clips")
     for name in rows[0][1]:
-        print(f"{name:40}", clip_auc([(clip, (values[name], label)) for clip, values, label in rows]))
+        print(
+            f"{name:40}", clip_auc([(clip, (values[name], label)) for clip, values, label in rows])
+        )

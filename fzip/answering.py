@@ -1,6 +1,5 @@
 """`fzip ask`: from a video, or from saved tokens, to a VLM's answer."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -72,7 +71,10 @@ class Answerer:
             with safe_open(path, "pt") as file:
                 metadata = file.metadata() or {}
                 tokens, times = file.get_tensor("tokens"), file.get_tensor("time").tolist()
-            made_by, duration = (metadata["model"], metadata["revision"]), float(metadata["duration"])
+            made_by, duration = (
+                (metadata["model"], metadata["revision"]),
+                float(metadata["duration"]),
+            )
         except (SafetensorError, KeyError, ValueError) as error:
             raise InputError(f"{path} is not a tokens.safetensors from fzip prune") from error
         if (version := metadata.get("format_version")) != FORMAT_VERSION:

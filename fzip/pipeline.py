@@ -1,7 +1,6 @@
 """Join the stages for one input."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -82,8 +81,13 @@ class Pipeline:
             damaged=clock["damaged"],
             maps=scanned.maps,
             cues=list(self.config.weights),
-            pictures=lambda rows: (f.rgb for f in video.select(clock["index"][rows], _CLOSE_UP_SIDE)),
-            **{name: scanned.measures[name] for name in ("thumbnail", "residual", "flow", "novelty")},
+            pictures=lambda rows: (
+                f.rgb for f in video.select(clock["index"][rows], _CLOSE_UP_SIDE)
+            ),
+            **{
+                name: scanned.measures[name]
+                for name in ("thumbnail", "residual", "flow", "novelty")
+            },
         )
 
     def analyse(self, video: Video, monitor: Monitor) -> Analysis:
@@ -112,10 +116,11 @@ class Pipeline:
             ),
             priority=findings.priority,
             inconclusive=bool(findings.limits),
-            warnings=describe.input_warnings(video, sampler) + self._warnings(scanned, findings, void),
+            warnings=describe.input_warnings(video, sampler)
+            + self._warnings(scanned, findings, void),
             events=findings.events,
             top_moments=describe.top_moments(frames, scanned.clock["damaged"]),
-            pruning=kept and self._pruning(kept),
+            pruning=self._pruning(kept) if kept else None,
             input=describe.describe_input(video, sampler),
             provenance=self._provenance(valid=not void),
             frames=[],
@@ -153,10 +158,14 @@ class Pipeline:
     def _warnings(self, scanned: Scan, findings: Findings, void: list[str]) -> list[str]:
         warnings = []
         if scanned.is_still:
-            warnings.append("A still has no frame pair, so it gets the spatial score, which is weaker.")
+            warnings.append(
+                "A still has no frame pair, so it gets the spatial score, which is weaker."
+            )
         if self.command == "score":
             if void:
-                warnings.append(f"The calibration is void, because these differ: {', '.join(void)}.")
+                warnings.append(
+                    f"The calibration is void, because these differ: {', '.join(void)}."
+                )
             if findings.limits:
                 warnings.append(f"Inconclusive: {'; '.join(findings.limits)}.")
         return warnings
@@ -172,8 +181,10 @@ class Pipeline:
         )
 
     def _provenance(self, *, valid: bool) -> Provenance:
-        models, calibration = self.models, self.calibration
-        roles = {"scorer": models.scorer} | ({} if self.command == "score" else {"model": models.model})
+        models = self.models
+        roles = {"scorer": models.scorer} | (
+            {} if self.command == "score" else {"model": models.model}
+        )
         return Provenance(
             versions=self._versions,
             models={
@@ -189,19 +200,28 @@ class Pipeline:
             device=str(models.device),
             dtype=str(models.dtype).removeprefix("torch."),
             settings=self.config.model_dump(),
-            calibration=calibration
-            and CalibrationUsed(
-                name=str(self.config.calibration),
-                sha256=calibration.sha256,
-                valid=valid,
-                **calibration.model_dump(include={"thresholds", "minutes", "false_alarms_per_minute"}),
-            ),
+            calibration=self._calibration_used(valid=valid),
+        )
+
+    def _calibration_used(self, *, valid: bool) -> CalibrationUsed | None:
+        if self.calibration is None:
+            return None
+        return CalibrationUsed(
+            name=str(self.config.calibration),
+            sha256=self.calibration.sha256,
+            valid=valid,
+            **self.calibration.model_dump(include=set(CalibrationUsed.model_fields)),
         )
 
     @cached_property
     def _versions(self) -> dict[str, str]:
         libraries = {name: version(name) for name in ("torch", "transformers", "av")}
-        return {"fzip": __version__, **libraries, "ffmpeg": av.ffmpeg_version_info, "opencv": cv2.__version__}
+        return {
+            "fzip": __version__,
+            **libraries,
+            "ffmpeg": av.ffmpeg_version_info,
+            "opencv": cv2.__version__,
+        }
 
 
 def _examined(video: Video, sampler: Sampler, scanned: Scan) -> str:

@@ -36,7 +36,9 @@ def prune(
         tensors = encode_kept(
             video,
             scanned.clock["index"].tolist(),
-            lambda row: top_k(torch.from_numpy(score[row]).to(models.device).view(1, -1), config.ratio),
+            lambda row: top_k(
+                torch.from_numpy(score[row]).to(models.device).view(1, -1), config.ratio
+            ),
             models,
             monitor,
         )

@@ -89,7 +89,7 @@ def _store(spools: defaultdict[str, Spool], measures: Measures) -> None:
     for name, values in measures.items():
         rows = values.cpu().numpy()
         if not np.isfinite(rows).all():
-            raise InputError(f"the model gave values that are not finite; try --set dtype=float32")
+            raise InputError("the model gave values that are not finite; try --set dtype=float32")
         spools[name].append(rows)
 
 

@@ -128,7 +128,9 @@ class FusedScorer:
             frames = [f for f in (sample.earlier, sample.before, sample.after) if f is not None]
             pixels = {frame.index: frame.rgb for frame in frames}
             with self._monitor.stage("flow"):
-                greys = {i: greys[i] if i in greys else estimator.prepare(pixels[i]) for i in pixels}
+                greys = {
+                    i: greys[i] if i in greys else estimator.prepare(pixels[i]) for i in pixels
+                }
                 flows = {
                     b: flows[b] if b in flows else estimator(greys[a], greys[b])
                     for a, b in pairwise(pixels)

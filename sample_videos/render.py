@@ -32,7 +32,9 @@ def fractal(rng: np.random.Generator, coarsest: int, roughness: float) -> np.nda
 def farmland(rng: np.random.Generator) -> np.ndarray:
     y, x = np.indices(WORLD[::-1])
     farms = rng.uniform(0, 1, (46, 2)) * WORLD
-    field = np.argmin([np.abs(x - a + 0.3 * (y - b)) + 1.4 * np.abs(y - b) for a, b in farms], axis=0)
+    field = np.argmin(
+        [np.abs(x - a + 0.3 * (y - b)) + 1.4 * np.abs(y - b) for a, b in farms], axis=0
+    )
     crops = np.array([(96, 128, 62), (128, 146, 70), (176, 160, 96), (134, 108, 76), (74, 108, 58)])
     angle = rng.uniform(0, np.pi, len(farms))[field]
     furrows = np.sin((x * np.cos(angle) + y * np.sin(angle)) * 0.7)
@@ -48,7 +50,7 @@ def farmland(rng: np.random.Generator) -> np.ndarray:
 
 def film(world: np.ndarray, t: int) -> np.ndarray:
     camera = np.array(cv2.getRotationMatrix2D((320, 180), 1.5 * np.sin(t / 25), 1))
-    camera[:, 2] -= 90 + 2.6 * t, 120 + 14 * np.sin(t / 17)
+    camera[:, 2] -= np.array([90 + 2.6 * t, 120 + 14 * np.sin(t / 17)])
     return cv2.warpAffine(world, camera, SIZE, flags=cv2.INTER_CUBIC)
 
 

@@ -30,7 +30,9 @@ def take_share(job: Job, slot: int, slots: int) -> Job:
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
         if job.config.device in {"auto", "cuda"} and (gpus := torch.cuda.device_count()):
-            return replace(job, config=job.config.model_copy(update={"device": f"cuda:{slot % gpus}"}))
+            return replace(
+                job, config=job.config.model_copy(update={"device": f"cuda:{slot % gpus}"})
+            )
     return job
 
 
@@ -49,7 +51,11 @@ class Runner:
         except (ConfigError, OutputError):
             raise
         except Exception as error:
-            if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}:
+            if isinstance(error, OSError) and error.errno in {
+                errno.ENOSPC,
+                errno.EDQUOT,
+                errno.EFBIG,
+            }:
                 folder = tempfile.gettempdir()
                 raise OutputError(f"cannot write to {folder}: {error.strerror}") from error
             return Outcome.failure(name, f"{name}: {type(error).__name__}: {error}", "internal")

@@ -12,14 +12,22 @@ from fzip.text import printable
 
 
 def ask(
-    words: Annotated[list[str], typer.Argument(metavar="INPUT QUESTION", help="A video, then the question in quotes.")],
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT QUESTION", help="A video, then the question in quotes."),
+    ],
     method: MethodFlags,
     keep: TokenFlags,
     frames: FrameFlags,
     tokens: Annotated[
-        Path | None, typer.Option(help="A tokens.safetensors to answer from, in place of INPUT.", metavar="FILE")
+        Path | None,
+        typer.Option(
+            help="A tokens.safetensors to answer from, in place of INPUT.", metavar="FILE"
+        ),
     ] = None,
-    max_new_tokens: Annotated[int, typer.Option(help="The longest answer.", metavar="N", min=1)] = 128,
+    max_new_tokens: Annotated[
+        int, typer.Option(help="The longest answer.", metavar="N", min=1)
+    ] = 128,
     as_json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -45,7 +53,9 @@ def ask(
             nonlocal started
             hide()
             if not as_json:
-                print(printable(text if started else text.lstrip(), keep="\n\t"), end="", flush=True)
+                print(
+                    printable(text if started else text.lstrip(), keep="\n\t"), end="", flush=True
+                )
                 started |= bool(text.strip())
 
         answerer = Answerer(config, max_new_tokens, stream)

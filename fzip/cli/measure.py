@@ -11,7 +11,9 @@ from fzip.errors import ConfigError
 if TYPE_CHECKING:
     from fzip.evaluation.metrics import Estimate
 
-Manifest = Annotated[Path, typer.Argument(help="A CSV or YAML list of labelled clips.", metavar="MANIFEST")]
+Manifest = Annotated[
+    Path, typer.Argument(help="A CSV or YAML list of labelled clips.", metavar="MANIFEST")
+]
 Folder = Annotated[Path, typer.Option("--output", "-o", help="Where to write.", metavar="DIR")]
 
 
@@ -21,7 +23,9 @@ def evaluate(
     keep: TokenFlags,
     sampling: FrameFlags,
     output: Folder = Path("fzip-out"),
-    frames: Annotated[int, typer.Option(help="Masked frames to measure per clip.", metavar="N", min=1)] = 8,
+    frames: Annotated[
+        int, typer.Option(help="Masked frames to measure per clip.", metavar="N", min=1)
+    ] = 8,
     question: Annotated[
         str | None, typer.Option(help="Measure a VLM's answers to this instead.", metavar="TEXT")
     ] = None,
@@ -55,12 +59,20 @@ def evaluate(
         terminal.print_json(document | {"output_dir": str(folder)})
         return
     for name, table in document["tables"].items():
-        columns = list(dict.fromkeys(c for row in table.values() for c, cell in row.items() if cell))
+        columns = list(
+            dict.fromkeys(c for row in table.values() for c, cell in row.items() if cell)
+        )
         rows = [
-            [label, str(max(cell["clips"] for cell in row.values() if cell)), *(_cell(row[c]) for c in columns)]
+            [
+                label,
+                str(max(cell["clips"] for cell in row.values() if cell)),
+                *(_cell(row[c]) for c in columns),
+            ]
             for label, row in table.items()
         ]
-        terminal.table(name.replace("_", " "), ["", "clips", *(c.replace("_", " ") for c in columns)], rows)
+        terminal.table(
+            name.replace("_", " "), ["", "clips", *(c.replace("_", " ") for c in columns)], rows
+        )
     terminal.line("")
     terminal.line(("Brackets hold 95% intervals over scenes. Results: ", "dim"), str(folder))
 
@@ -69,11 +81,13 @@ def _cell(estimate: "Estimate | None") -> str:
     if estimate is None:
         return ""
     digits = 0 if estimate["high"] >= 10 else 3 if 0 < estimate["high"] < 0.1 else 2
-    return f"{estimate['value']:.{digits}f} [{estimate['low']:.{digits}f}, {estimate['high']:.{digits}f}]"
+    return "{value:.{n}f} [{low:.{n}f}, {high:.{n}f}]".format(**estimate, n=digits)
 
 
 def plant(
-    inputs: Annotated[list[str], typer.Argument(help="Untouched videos, or folders.", metavar="INPUT...")],
+    inputs: Annotated[
+        list[str], typer.Argument(help="Untouched videos, or folders.", metavar="INPUT...")
+    ],
     output: Folder,
     seed: Annotated[int, typer.Option(help="For places, sizes and times.", metavar="N", min=0)] = 0,
     kinds: Annotated[str | None, typer.Option(help="Only these edits.", metavar="LIST")] = None,
@@ -126,4 +140,7 @@ def fit(manifest: Manifest, method: MethodFlags, quiet: Quiet = False) -> None:
         weights = fit_weights(counted(read_manifest(manifest), Monitor(move)), config)
     preset = load_config(config.preset).model_dump()
     changed = {key: value for key, value in config.model_dump().items() if value != preset[key]}
-    print(yaml.safe_dump({"preset": config.preset} | changed | {"weights": weights}, sort_keys=False), end="")
+    print(
+        yaml.safe_dump({"preset": config.preset} | changed | {"weights": weights}, sort_keys=False),
+        end="",
+    )

@@ -30,7 +30,9 @@ Quiet = Annotated[bool, _results("Show no progress or warnings.", None, "--quiet
 
 @dataclass(frozen=True)
 class MethodFlags:
-    config: Annotated[str, _method("default, fast, paper, clip or a YAML file.", "NAME|FILE")] = "default"
+    config: Annotated[str, _method("default, fast, paper, clip or a YAML file.", "NAME|FILE")] = (
+        "default"
+    )
     scorer: Annotated[str | None, _method("The model that makes the score map.", "MODEL")] = None
     model: Annotated[str | None, _method("The model whose tokens are kept.", "MODEL")] = None
     calibration: Annotated[str | None, _method("Thresholds from fzip calibrate.", "FILE")] = None
@@ -62,7 +64,9 @@ class TokenFlags:
     ] = None
     fast: Annotated[
         bool | None,
-        _vlm("Encode only what is kept (ask), or all and then drop (prune).", None, "--fast/--exact"),
+        _vlm(
+            "Encode only what is kept (ask), or all and then drop (prune).", None, "--fast/--exact"
+        ),
     ] = None
     processor: Annotated[str | None, _vlm("For a checkpoint saved without one.", "MODEL")] = None
     dtype: Annotated[str | None, _vlm("auto, float32, float16 or bfloat16.", "NAME")] = None
@@ -76,12 +80,20 @@ class RunFlags:
     inputs: Annotated[
         list[str] | None, typer.Argument(help="Videos, images or folders.", metavar="INPUT...")
     ] = None
-    output: Annotated[Path, _results("Where result folders go.", "DIR", "--output", "-o")] = Path("fzip-out")
-    outputs: Annotated[str, _results("Which files to write.", "LIST")] = "report,tensors,overlay,page"
-    no_overlay: Annotated[bool, _results("Leave out every picture and video.", None, "--no-overlay")] = False
+    output: Annotated[Path, _results("Where result folders go.", "DIR", "--output", "-o")] = Path(
+        "fzip-out"
+    )
+    outputs: Annotated[str, _results("Which files to write.", "LIST")] = (
+        "report,tensors,overlay,page"
+    )
+    no_overlay: Annotated[
+        bool, _results("Leave out every picture and video.", None, "--no-overlay")
+    ] = False
     as_json: Json = False
     quiet: Quiet = False
-    force: Annotated[bool, _results("Redo inputs that are already finished.", None, "--force")] = False
+    force: Annotated[bool, _results("Redo inputs that are already finished.", None, "--force")] = (
+        False
+    )
     fail_on_findings: Annotated[
         bool, _results("Exit with 3 on a suspicious event.", None, "--fail-on-findings")
     ] = False
@@ -99,7 +111,9 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each dataclass parameter of `command` as that class's fields."""
     signature = inspect.signature(command)
     groups: dict[str, Any] = {
-        p.name: p.annotation for p in signature.parameters.values() if dataclasses.is_dataclass(p.annotation)
+        p.name: p.annotation
+        for p in signature.parameters.values()
+        if dataclasses.is_dataclass(p.annotation)
     }
 
     @functools.wraps(command)
@@ -112,7 +126,9 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     flat = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
         for p in signature.parameters.values()
-        for parameter in (inspect.signature(p.annotation).parameters.values() if p.name in groups else [p])
+        for parameter in (
+            inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
+        )
     ]
     vars(gather).update(__signature__=signature.replace(parameters=flat))
     gather.__annotations__ = {p.name: p.annotation for p in flat}

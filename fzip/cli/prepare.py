@@ -27,11 +27,16 @@ def fetch(method: MethodFlags) -> None:
 
 
 def calibrate(
-    inputs: Annotated[list[str], typer.Argument(help="Videos or folders that you trust.", metavar="INPUT...")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.", metavar="FILE")],
+    inputs: Annotated[
+        list[str], typer.Argument(help="Videos or folders that you trust.", metavar="INPUT...")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write.", metavar="FILE")
+    ],
     method: MethodFlags,
     false_alarms: Annotated[
-        float, typer.Option(help="How many to allow per minute of this footage.", metavar="N", min=0)
+        float,
+        typer.Option(help="How many to allow per minute of this footage.", metavar="N", min=0),
     ] = 1.0,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     as_json: Json = False,

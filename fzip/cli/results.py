@@ -39,9 +39,15 @@ def _show_headline(outcome: Outcome) -> None:
         facts += ["approximate"] * pruning["approximate"]
     else:
         facts = [count(outcome.suspicious_events or 0, "suspicious event")]
-        facts += [f"priority {outcome.priority:.2f}"] + ["inconclusive"] * bool(outcome.inconclusive)
+        facts += [f"priority {outcome.priority:.2f}"] + ["inconclusive"] * bool(
+            outcome.inconclusive
+        )
     facts += ["partial"] * (outcome.status == "partial") + ["done earlier"] * outcome.skipped
-    line((outcome.input, "bold"), ": ", (", ".join(facts), "yellow" if outcome.suspicious_events else ""))
+    line(
+        (outcome.input, "bold"),
+        ": ",
+        (", ".join(facts), "yellow" if outcome.suspicious_events else ""),
+    )
 
 
 def _show_details(outcome: Outcome) -> None:

@@ -13,7 +13,9 @@ from rich.text import Text
 from fzip.text import printable
 
 out = Console(markup=False, highlight=False, emoji=False, force_terminal=sys.stdout.isatty())
-err = Console(markup=False, highlight=False, emoji=False, force_terminal=sys.stderr.isatty(), stderr=True)
+err = Console(
+    markup=False, highlight=False, emoji=False, force_terminal=sys.stderr.isatty(), stderr=True
+)
 
 Report = Callable[[str, int, int | None], None]
 
@@ -54,7 +56,11 @@ def _wide(console: Console) -> Console:
 
 
 def show_seconds(seconds: dict[str, float], console: Console = err) -> None:
-    line(("  seconds: ", "dim"), ", ".join(f"{k} {v:.2f}" for k, v in seconds.items()), console=console)
+    line(
+        ("  seconds: ", "dim"),
+        ", ".join(f"{k} {v:.2f}" for k, v in seconds.items()),
+        console=console,
+    )
 
 
 @contextmanager

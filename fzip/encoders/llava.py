@@ -16,7 +16,7 @@ from fzip.errors import ConfigError
 
 class _LlavaTower(ProjectedTower):
     @property
-    def blocks(self) -> torch.nn.ModuleList:
+    def blocks(self) -> Sequence[Any]:
         return self.model.model.vision_tower.encoder.layers
 
     def _layers_read(self, config: Any) -> int:
@@ -90,7 +90,9 @@ class LlavaOnevision(_LlavaTower):
     def sources(self, indices: Tensor) -> Tensor:
         # The pooling is bilinear: a token lies between two rows and two columns of patches.
         pooled = self.grid[0]
-        first = ((torch.arange(pooled, device=indices.device) + 0.5) * self.side / pooled - 0.5).long()
+        first = (
+            (torch.arange(pooled, device=indices.device) + 0.5) * self.side / pooled - 0.5
+        ).long()
         lines = torch.stack([first, (first + 1).clamp(max=self.side - 1)], 1)
         patches = lines[indices // pooled, :, None] * self.side + lines[indices % pooled, None, :]
         return patches.unique() + self._class_tokens

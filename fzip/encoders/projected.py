@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 import transformers
 from torch import Tensor
 
@@ -14,7 +13,6 @@ from fzip.encoders.base import Box, Request, Tokens
 from fzip.encoders.pretrained import keep_layers, load_config, load_model, standardise
 from fzip.encoders.weights import Weights
 from fzip.errors import ConfigError
-
 
 
 class ProjectedTower(ABC):
@@ -100,7 +98,7 @@ class ProjectedTower(ABC):
 
     @property
     @abstractmethod
-    def blocks(self) -> torch.nn.ModuleList:
+    def blocks(self) -> Sequence[Any]:
         """The tower's layers, up to the one that the projector reads."""
 
     @abstractmethod

@@ -22,7 +22,7 @@ class SmolVlm(ProjectedTower):
         return side, side
 
     @property
-    def blocks(self) -> torch.nn.ModuleList:
+    def blocks(self) -> Sequence[Any]:
         return self.model.model.vision_model.encoder.layers
 
     def _layers_read(self, config: Any) -> int:

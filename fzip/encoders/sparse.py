@@ -11,7 +11,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-
 if TYPE_CHECKING:
     from fzip.encoders.projected import ProjectedTower
 
@@ -40,7 +39,9 @@ class SparseTower:
                 if len(self._cache) < len(tower.blocks):
                     hidden = _advance(block, hidden, normed, *self._cache[-1])
                 else:
-                    kept = _advance(block, hidden[:, positions], normed[:, positions], *self._cache[-1])
+                    kept = _advance(
+                        block, hidden[:, positions], normed[:, positions], *self._cache[-1]
+                    )
         else:
             kept = hidden[:, positions]
             for block, (keys, values) in zip(tower.blocks, self._cache, strict=True):

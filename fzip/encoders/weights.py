@@ -55,7 +55,9 @@ def locate(spec: str, *, needs_weights: bool = True) -> Weights:
 def _locate_open_clip(spec: str) -> Weights:
     name, _, tag = spec.removeprefix(OPEN_CLIP).partition("@")
     if name.startswith(("local-dir:", "hf-hub:")) or Path(name).is_dir():
-        found = locate(spec.removeprefix(OPEN_CLIP).removeprefix("local-dir:").removeprefix("hf-hub:"))
+        found = locate(
+            spec.removeprefix(OPEN_CLIP).removeprefix("local-dir:").removeprefix("hf-hub:")
+        )
         return Weights(spec, found.revision, found.path)
     if Path(tag).is_file():
         return Weights(spec, _digest(Path(tag)), Path(tag))

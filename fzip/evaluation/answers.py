@@ -42,7 +42,9 @@ def evaluate_answers(
     records = [r for entry in entries for r in _ask(pipeline, entry, question, ratios, peaks)]
     table: Table = {
         row: {
-            column: metrics.mean([(r["scene"], r[column]) for r in records if r["row"] == row and column in r])
+            column: metrics.mean(
+                [(r["scene"], r[column]) for r in records if r["row"] == row and column in r]
+            )
             for column in _COLUMNS + _COLUMNS_OF_COST
         }
         for row in dict.fromkeys(record["row"] for record in records)
@@ -52,7 +54,11 @@ def evaluate_answers(
 
 @torch.no_grad()
 def _ask(
-    pipeline: Pipeline, entry: Entry, question: str, ratios: Sequence[float], peaks: dict[int, float]
+    pipeline: Pipeline,
+    entry: Entry,
+    question: str,
+    ratios: Sequence[float],
+    peaks: dict[int, float],
 ) -> Iterator[dict[str, Any]]:
     models, monitor = pipeline.models, Monitor()
     tower, video = models.vlm, pipeline.open(entry.clip, monitor)
@@ -107,10 +113,14 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def _tokens_and_rules(models: Models, video: Video, frames: list[int]) -> tuple[Tensor, dict[str, Tensor]]:
+def _tokens_and_rules(
+    models: Models, video: Video, frames: list[int]
+) -> tuple[Tensor, dict[str, Tensor]]:
     tower = models.vlm
     with attention_saliency(tower.blocks[-1], (tower.side, tower.side)) as saliency:
-        images = (model_images(models, tower, [f.rgb]) for f in video.select(frames, MODEL_MAX_SIDE))
+        images = (
+            model_images(models, tower, [f.rgb]) for f in video.select(frames, MODEL_MAX_SIDE)
+        )
         tokens = torch.cat([tower.encode(image).patches for image in images])
     # The first frame borrows the second's change, as it does under the paper's method.
     change = same_position_change(tokens.roll(1, 0), tokens)
@@ -128,4 +138,6 @@ def _forged_share(entry: Entry, video: Video, frames: list[int], models: Models)
     for index in frames:
         mask = read_mask(files[index], metrics.GRID) if index in files else np.zeros(metrics.GRID)
         masks.append(mask[None].astype(np.float32))
-    return torch.from_numpy(on_token_grid(masks, models.vlm.grid, model_view(video, models))[:]).flatten(1)
+    return torch.from_numpy(
+        on_token_grid(masks, models.vlm.grid, model_view(video, models))[:]
+    ).flatten(1)

@@ -1,4 +1,4 @@
-"""`fzip calibrate`: run the detectors on trusted footage, and set thresholds above what they see."""
+"""`fzip calibrate`: set thresholds above what the detectors see in trusted footage."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,9 @@ from fzip.text import printable
 from fzip.video.sampling import Sampler
 
 
-def calibrate_on(paths: Sequence[Path], config: Config, rate: float, monitor: Monitor) -> Calibration:
+def calibrate_on(
+    paths: Sequence[Path], config: Config, rate: float, monitor: Monitor
+) -> Calibration:
     if config.method != "fused" or config.fps or config.max_frames:
         raise ConfigError("events need the fused method on every frame: use `default` or `fast`")
     if not paths:

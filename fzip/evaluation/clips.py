@@ -61,7 +61,9 @@ class ClipEvaluator:
         for index, mask in masks.items():
             for method, scores in self._maps(entry.clip, index):
                 values[method, "auc"].append(metrics.auc(scores, mask))
-                values[method, "centre_matched_auc"].append(metrics.centre_matched_auc(scores, mask))
+                values[method, "centre_matched_auc"].append(
+                    metrics.centre_matched_auc(scores, mask)
+                )
                 values[method, "recall_10"].append(metrics.recall(scores, mask, 0.1))
                 values[method, "recall_25"].append(metrics.recall(scores, mask, 0.25))
             for method, scores in self._maps(entry.twin, index) if entry.twin else ():
@@ -94,5 +96,7 @@ class ClipEvaluator:
                 for cue, weight in self._pipeline.config.weights.items()
                 if cue in analysis.maps
             }
-            for method, scores in ({"fzip": score} | self._baseline_maps(clip, index) | ablated).items():
+            for method, scores in (
+                {"fzip": score} | self._baseline_maps(clip, index) | ablated
+            ).items():
                 yield method, metrics.on_grid(scores)

@@ -34,7 +34,9 @@ def fit_weights(entries: Iterable[Entry], config: Config) -> dict[str, float]:
     if not pairs:
         raise ConfigError("fitting needs clips with masks, and the manifest has none")
     weights = rank_regression(np.concatenate(pairs))
-    return {cue: float(f"{weight:.2g}") for cue, weight in zip(CUES, weights, strict=True) if weight}
+    return {
+        cue: float(f"{weight:.2g}") for cue, weight in zip(CUES, weights, strict=True) if weight
+    }
 
 
 def sample_pairs(
@@ -44,7 +46,9 @@ def sample_pairs(
     masks, pairs = spread_masks(entry, length, indices, _FRAMES), []
     for index, mask in masks.items():
         cues = np.dstack([on_grid(maps[cue][int(indices.searchsorted(index))]) for cue in CUES])
-        pairs.append(np.stack([rng.choice(cues[m], _PAIRS // len(masks)) for m in (mask, ~mask)], 1))
+        pairs.append(
+            np.stack([rng.choice(cues[m], _PAIRS // len(masks)) for m in (mask, ~mask)], 1)
+        )
     return pairs
 
 

@@ -68,15 +68,17 @@ def read_mask(path: Path, shape: tuple[int, int]) -> np.ndarray:
 
 def read_manifest(path: Path) -> list[Entry]:
     text = read_text(path, max_bytes=2**28)
-    rows = parse_yaml(text, path) if path.suffix.lower() in {".yaml", ".yml"} else _csv_rows(text)
+    rows = (
+        parse_yaml(text, path)
+        if path.suffix.lower() in {".yaml", ".yml"}
+        else _csv_rows(text, path)
+    )
     if isinstance(rows, dict):
         rows = rows.get("clips")
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise ConfigError(f"{path}: expected a list of clips, each with `clip` and `label`")
     entries = [
-        _entry(fields, path, number)
-        for number, row in enumerate(rows, 1)
-        if (fields := _tidy(row))
+        _entry(fields, path, number) for number, row in enumerate(rows, 1) if (fields := _tidy(row))
     ]
     if not entries:
         raise ConfigError(f"{path} lists no clips")
@@ -90,23 +92,29 @@ def write_manifest(path: Path, entries: Iterable[Entry]) -> None:
         writer.writerows(entry.model_dump(exclude_none=True) for entry in entries)
 
 
-def _csv_rows(text: str) -> list[dict[str, str]]:
+def _csv_rows(text: str, path: Path) -> list[dict[str, str]]:
     text = text.lstrip(",;\t\r\n ")
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     lines = io.StringIO(text, newline="")
-    return list(
-        csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True, restkey="extra cells")
-    )
+    rows = csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True, restkey="extra cells")
+    names = [_column(name) for name in rows.fieldnames or () if name.strip()]
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise ConfigError(f"{path} has the column {min(repeated)!r} twice")
+    return list(rows)
+
+
+def _column(heading: str) -> str:
+    name = re.sub(r"[\s-]+", "_", heading.strip().lower())
+    return _COLUMN_NAMES.get(name, name)
 
 
 def _tidy(row: dict[str, Any]) -> dict[str, Any]:
     """The filled cells of a row, under their canonical column names."""
     fields = {}
     for key, value in row.items():
-        name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
         cell = value.strip() if isinstance(value, str) else value
         if cell not in (None, "") and not (isinstance(cell, list) and not any(cell)):
-            fields[_COLUMN_NAMES.get(name, name)] = cell
+            fields[_column(key)] = cell
     return fields
 
 

@@ -32,7 +32,9 @@ def auc(scores: np.ndarray, inside: np.ndarray) -> float:
     if inside.all() or not inside.any():
         return np.nan
     outside = np.sort(scores[~inside])
-    beaten = outside.searchsorted(scores[inside], "left") + outside.searchsorted(scores[inside], "right")
+    beaten = outside.searchsorted(scores[inside], "left") + outside.searchsorted(
+        scores[inside], "right"
+    )
     return float(beaten.mean() / (2 * len(outside)))
 
 

@@ -38,10 +38,14 @@ def plant(
     """Write clips, masks and a manifest. Returns its path, and the sources that were too short."""
     if unknown := set(kinds) - set(EDITS):
         raise ConfigError(f"unknown kind {min(unknown)!r}; choose from {', '.join(EDITS)}")
-    too_short = [s for s in sources if next(islice(Video(s).frames(), NEEDED - 1, None), None) is None]
+    too_short = [
+        s for s in sources if next(islice(Video(s).frames(), NEEDED - 1, None), None) is None
+    ]
     sources = [source for source in sources if source not in too_short]
     if len(sources) < 2:  # one lends its pixels to another
-        raise ConfigError(f"planting needs two clips of {NEEDED} frames or more, got {len(sources)}")
+        raise ConfigError(
+            f"planting needs two clips of {NEEDED} frames or more, got {len(sources)}"
+        )
     if folder.exists() and any(folder.iterdir()):
         raise ConfigError(f"{folder} is not empty; plant into a new folder")
     entries: list[Entry] = []

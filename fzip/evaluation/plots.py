@@ -9,7 +9,9 @@ from fzip.evaluation.summary import Table
 
 def plot_table(path: Path, table: Table) -> None:
     columns = list(dict.fromkeys(name for row in table.values() for name, e in row.items() if e))
-    figure = Figure((2 + 2.4 * len(columns), 1.1 + 0.28 * len(table)), dpi=130, layout="constrained")
+    figure = Figure(
+        (2 + 2.4 * len(columns), 1.1 + 0.28 * len(table)), dpi=130, layout="constrained"
+    )
     panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
     for axes, column in zip(panels, columns, strict=True):
         for y, (name, row) in enumerate(table.items()):

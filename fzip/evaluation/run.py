@@ -46,7 +46,8 @@ def evaluate(
     document = {
         "schema_version": SCHEMA_VERSION,
         "fzip": __version__,
-        "settings": config.model_dump() | {"frames": frames, "question": question, "ratios": ratios},
+        "settings": config.model_dump()
+        | {"frames": frames, "question": question, "ratios": ratios},
         "tables": tables,
         "clips": clips,
     }

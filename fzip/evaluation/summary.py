@@ -26,14 +26,19 @@ def summarise(results: Sequence[ClipResult]) -> dict[str, Table]:
             for kind, clips in _by_kind(masked).items()
         },
         "ablation": {m: _loss(masked, m) for m in methods if m.startswith(ABLATED)},
-        "events": {kind: {"found": _share(clips, _is_found)} for kind, clips in _by_kind(forged).items()},
+        "events": {
+            kind: {"found": _share(clips, _is_found)} for kind, clips in _by_kind(forged).items()
+        },
         "false_alarms": {kind: _false_alarms(clips) for kind, clips in _by_kind(authentic).items()},
         "cuts": _cuts(authentic),
         "clip_level": {
-            label: {"auc": metrics.clip_auc(_labelled(results, label))} for label in ("forged", "generated")
+            label: {"auc": metrics.clip_auc(_labelled(results, label))}
+            for label in ("forged", "generated")
         },
     }
-    filled = {name: {k: row for k, row in t.items() if any(row.values())} for name, t in tables.items()}
+    filled = {
+        name: {k: row for k, row in t.items() if any(row.values())} for name, t in tables.items()
+    }
     return {name: table for name, table in filled.items() if table}
 
 
@@ -51,7 +56,9 @@ def _share(results: Iterable[ClipResult], value: Callable[[ClipResult], float]) 
 
 
 def _values(results: Sequence[ClipResult], method: str, metric: str) -> list[tuple[str, float]]:
-    return [(r.entry.group, r.localisation.get(method, {}).get(metric, float("nan"))) for r in results]
+    return [
+        (r.entry.group, r.localisation.get(method, {}).get(metric, float("nan"))) for r in results
+    ]
 
 
 def _located(results: Sequence[ClipResult], method: str) -> dict[str, Estimate | None]:
@@ -81,7 +88,9 @@ def _is_found(result: ClipResult) -> bool:
     return _is_near(_alarms(result), result)
 
 
-def _per_minute(results: Sequence[ClipResult], count: Callable[[ClipResult], int]) -> Estimate | None:
+def _per_minute(
+    results: Sequence[ClipResult], count: Callable[[ClipResult], int]
+) -> Estimate | None:
     return metrics.bootstrap(
         [(r.entry.group, (count(r), r.seconds)) for r in results],
         lambda clips: 60 * sum(n for n, _ in clips) / sum(seconds for _, seconds in clips),
@@ -102,7 +111,9 @@ def _cuts(results: Sequence[ClipResult]) -> Table:
         kinds = _by_kind(results)
         return {
             "found": _share(kinds.get("cut", []), lambda r: _is_near(cuts(r), r)),
-            "per_minute_in_untouched": _per_minute(kinds.get("untouched", []), lambda r: len(cuts(r))),
+            "per_minute_in_untouched": _per_minute(
+                kinds.get("untouched", []), lambda r: len(cuts(r))
+            ),
         }
 
     return {

@@ -40,7 +40,9 @@ def judge(
     thresholds, events = calibration.thresholds, []
     for c in resolve(passing(candidates, thresholds)):
         kind = KINDS[c.kind]
-        x0, y0, x1, y1 = (round(e * side) for e, side in zip(c.box or (0,) * 4, size * 2, strict=True))
+        x0, y0, x1, y1 = (
+            round(e * side) for e, side in zip(c.box or (0,) * 4, size * 2, strict=True)
+        )
         events.append(
             Event(
                 kind=c.kind,
@@ -68,7 +70,11 @@ def priority(strongest: float, seconds: float) -> float:
 
 
 def footage_limits(
-    evidence: Evidence | None, seconds: float, frames: int, size: tuple[int, int], bits: float | None
+    evidence: Evidence | None,
+    seconds: float,
+    frames: int,
+    size: tuple[int, int],
+    bits: float | None,
 ) -> list[str]:
     """`bits` is per frame."""
     limits, pixels = [], size[0] * size[1]
@@ -107,7 +113,11 @@ def write_assessment(
 
 def _describe(events: list[Event]) -> list[str]:
     cuts = [timecode(event.start_time) for event in events if event.kind == "scene_cut"]
-    sentences = [f"It found {count(len(cuts), 'scene cut')}, at {_some(cuts)}." if cuts else "It found no scene cut."]
+    sentences = [
+        f"It found {count(len(cuts), 'scene cut')}, at {_some(cuts)}."
+        if cuts
+        else "It found no scene cut."
+    ]
     if suspicious := [event for event in ranked(events) if event.suspicious]:
         named = [f"{e.kind.replace('_', ' ')} at {timecode(e.start_time)}" for e in suspicious]
         sentences.append(
@@ -115,7 +125,9 @@ def _describe(events: list[Event]) -> list[str]:
             "have innocent causes, and none is proof of tampering."
         )
     else:
-        sentences.append("No break in continuity passed its threshold, which does not rule out editing.")
+        sentences.append(
+            "No break in continuity passed its threshold, which does not rule out editing."
+        )
     ordinary = Counter(e.kind for e in events if not e.suspicious and e.kind != "scene_cut")
     if ordinary:
         named = [f"{kind.replace('_', ' ')} ({number})" for kind, number in ordinary.items()]

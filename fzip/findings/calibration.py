@@ -15,7 +15,7 @@ from fzip.findings.events import KINDS, Candidate
 
 FORMAT_VERSION = 1
 # No threshold goes below these, however quiet the footage: under them, ordinary motion qualifies.
-FLOORS = {"region": 2.0, "map": 2.0, "jump": 2.2, "freeze": 5.0, "loop": 2.3}
+FLOORS = {"region": 2.0, "map": 2.0, "jump": 2.2, "freeze": 8.0, "loop": 2.3}
 _HEADROOM = 1.1
 _MAX_BYTES = 2**26  # it lists its sources
 _SHAPING = {"method", "layers", "scorer_size", "grid", "weights", "persistence", "birth_weight"}
@@ -75,7 +75,10 @@ def load_calibration(name: str) -> Calibration:
 
 
 def fit_calibration(
-    clips: Iterable[list[Candidate]], sources: Sequence[Source], settings: dict[str, str], rate: float
+    clips: Iterable[list[Candidate]],
+    sources: Sequence[Source],
+    settings: dict[str, str],
+    rate: float,
 ) -> Calibration:
     """The lowest thresholds that leave at most `rate` alarms a minute on the sources.
 

@@ -15,16 +15,22 @@ def same_view(before: np.ndarray, after: np.ndarray) -> bool:
     everywhere = np.full(before.shape[:2], 255, np.uint8)
     if min(before.shape[:2]) < 64:
         return False
-    (points_a, a), (points_b, b) = (orb.detectAndCompute(_grey(f), everywhere) for f in (before, after))
+    (points_a, a), (points_b, b) = (
+        orb.detectAndCompute(_grey(f), everywhere) for f in (before, after)
+    )
     if min(len(points_a), len(points_b)) < _MIN_MATCHES:
         return False
     matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(a, b)
-    pairs = np.array([(points_a[m.queryIdx].pt, points_b[m.trainIdx].pt) for m in matches], np.float32)
+    pairs = np.array(
+        [(points_a[m.queryIdx].pt, points_b[m.trainIdx].pt) for m in matches], np.float32
+    )
     # What has not moved although the layout has changed is a logo or a caption.
     pairs = pairs[np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1) > 3]
     if len(pairs) < _MIN_MATCHES:
         return False
-    _, agree = cv2.estimateAffinePartial2D(pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=6)
+    _, agree = cv2.estimateAffinePartial2D(
+        pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=6
+    )
     return agree is not None and int(agree.sum()) >= _MIN_MATCHES
 
 
@@ -34,7 +40,12 @@ def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.
     grid = np.indices((height, width), np.float32)
     x, y = (cv2.resize(plane, (width, height)) for plane in motion)
     aligned = cv2.remap(
-        before, grid[1] + x * width, grid[0] + y * height, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        before,
+        grid[1] + x * width,
+        grid[0] + y * height,
+        cv2.INTER_LINEAR,
+        None,
+        cv2.BORDER_REPLICATE,
     )
     window = _window(box, width, height)
     # Either the scene has moved under the change, or it has not: take what differs in both cases.
@@ -46,7 +57,9 @@ def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.
     stroke = 2 * round(max(width, height) / 100) + 1
     filled = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((stroke, stroke)))
     appears = _outline(after, filled) >= _outline(before, filled)
-    if _is_text(before, after, change, changed, stroke) or _is_flat(after if appears else before, filled):
+    if _is_text(before, after, change, changed, stroke) or _is_flat(
+        after if appears else before, filled
+    ):
         return "caption_or_logo"
     if _same_detail(aligned[window], after, filled):
         return "flash"

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from fzip.findings import closeup
-from fzip.findings.events import KINDS, Candidate
+from fzip.findings.events import Candidate
 from fzip.findings.evidence import Box, Evidence, rms
 from fzip.findings.jumps import find_jumps
 from fzip.findings.ordinary import find_damage, find_entrances, find_fades, find_gaps
@@ -34,7 +34,6 @@ _STEPS = _REGIONS | _JUMPS | {"scene_cut", "flash", "key_frame_pulse"}
 _SIDE_EFFECTS = {"region_inconsistent", "object_enters"}
 # What an event accounts for in its own frames and the next one.
 _EXPLAINS = {
-    "decoder_damage": set(KINDS) - {"decoder_damage"},
     "fade": _STEPS | _SIDE_EFFECTS | {"frames_frozen"},
     "frames_frozen": _REGIONS | {"frames_missing", "key_frame_pulse"} | _SIDE_EFFECTS,
     "frames_looped": _REGIONS | _JUMPS | {"scene_cut"} | _SIDE_EFFECTS,
@@ -43,6 +42,8 @@ _EXPLAINS = {
     "scene_cut": _REGIONS | _SIDE_EFFECTS | {"frames_frozen"},
     "flash": _SIDE_EFFECTS,
 }
+# Frames between two events of a kind, up to which they are one.
+_JOIN = {"frame_rate_conversion": 60, "frames_looped": 5, "caption_or_logo": 5, "flash": 2}
 _MIN_LOOK = 1.7  # a weaker region is under every threshold, and not worth decoding for
 
 
@@ -57,14 +58,16 @@ def find_candidates(evidence: Evidence) -> list[Candidate]:
 def resolve(candidates: list[Candidate]) -> list[Candidate]:
     """Drop those that another accounts for, and join those that are one long event."""
     explained: defaultdict[str, set[int]] = defaultdict(set)
+    damaged: set[int] = set()
     for cause in candidates:
+        if cause.kind == "decoder_damage":
+            damaged.update(range(cause.start - 1, cause.end + 2))
         for kind in _EXPLAINS.get(cause.kind, ()):
             explained[kind].update(range(cause.start, cause.end + 2))
     kept: list[Candidate] = []
     latest: dict[str, int] = {}
     for c in sorted(candidates, key=lambda c: c.start):
-        damaged = "frames_looped" in explained and explained["frames_looped"]
-        touched = damaged and not damaged.isdisjoint(range(c.start, c.end + 1))
+        touched = not damaged.isdisjoint(range(c.start, c.end + 1))
         if c.start in explained[c.kind] or (touched and c.kind != "decoder_damage"):
             continue
         last = kept[latest[c.kind]] if c.kind in latest else None
@@ -75,10 +78,6 @@ def resolve(candidates: list[Candidate]) -> list[Candidate]:
             latest[c.kind] = len(kept)
             kept.append(c)
     return kept
-
-
-# Frames between two events of a kind, up to which they are one.
-_JOIN = {"frame_rate_conversion": 60, "frames_looped": 5, "caption_or_logo": 5, "flash": 2}
 
 
 def _overlap(a: Box | None, b: Box | None) -> bool:

@@ -35,6 +35,24 @@ class Evidence:
     def interval(self) -> float:
         return float(np.median(np.diff(self.time)))
 
+    @cached_property
+    def elapsed(self) -> np.ndarray:
+        """[T] each step's time, in usual intervals."""
+        return np.diff(self.time, prepend=self.time[0] - self.interval) / self.interval
+
+    @cached_property
+    def steady_rate(self) -> bool:
+        return bool(np.mean(np.abs(self.elapsed - 1) < 0.25) > 0.9)
+
+    @cached_property
+    def gop_break(self) -> np.ndarray:
+        """[T] key frames that come early, where most come at a fixed distance."""
+        keys, early = np.flatnonzero(self.key), np.zeros(len(self), bool)
+        lengths = np.diff(keys)
+        if len(lengths) > 2 and np.mean(lengths == np.median(lengths)) > 0.5:
+            early[keys[1:][lengths < np.median(lengths)]] = True
+        return early
+
     def frames_in(self, seconds: float, at_least: int = 1) -> int:
         return max(at_least, round(seconds / self.interval))
 

@@ -68,7 +68,19 @@ def _single(evidence: Evidence, spike: Candidate, nearby: list[Candidate]) -> Ca
     step = evidence.step[row]
     rivals = np.sort(evidence.step[max(0, row - _RIVALS) : row + _RIVALS + 1])[-3]
     value = min(spike.value * min(1, step / _CLEAR_STEP) ** 0.5, 1.6 * step / (rivals + 0.1))
-    return replace(spike, value=float(value))
+    return _with_container(evidence, replace(spike, value=float(value)))
+
+
+def _with_container(evidence: Evidence, jump: Candidate) -> Candidate:
+    """At a variable rate, a long wait excuses a long step. At a steady one, it confirms a loss."""
+    waited = float(evidence.elapsed[jump.start])
+    if not evidence.steady_rate:
+        return replace(jump, value=jump.value / max(1.0, waited))
+    signs = {
+        "frames_skipped": round(waited) - 1.0,
+        "gop_break": float(evidence.gop_break[jump.start]),
+    }
+    return replace(jump, cues=jump.cues | {name: sign for name, sign in signs.items() if sign > 0})
 
 
 def _interruption(evidence: Evidence, spike: Candidate) -> Candidate | None:
@@ -78,7 +90,9 @@ def _interruption(evidence: Evidence, spike: Candidate) -> Candidate | None:
         away = min(evidence.step[row], evidence.step[back])
         if away > 0.4 * evidence.step[row] and evidence.distance(row - 1, back) < 0.6 * away:
             inside = range(row, back)
-            lit = all(_only_brightness(evidence, row - 1, t) or _is_blank(evidence, t) for t in inside)
+            lit = all(
+                _only_brightness(evidence, row - 1, t) or _is_blank(evidence, t) for t in inside
+            )
             return replace(spike, kind="flash" if lit else "frames_foreign", end=back - 1)
     return None
 

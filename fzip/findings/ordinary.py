@@ -47,11 +47,10 @@ def find_entrances(evidence: Evidence) -> Iterator[Candidate]:
 
 def find_gaps(evidence: Evidence) -> Iterator[Candidate]:
     """Only where the rate is otherwise steady: at a variable rate, gaps are the rule."""
-    intervals = np.diff(evidence.time) / evidence.interval
-    if np.mean(np.abs(intervals - 1) < 0.25) > 0.9:
-        for row in np.flatnonzero(intervals > 1.75).tolist():
-            cues = {"frames_skipped": round(intervals[row]) - 1.0}
-            yield Candidate("timestamp_gap", row + 1, row + 1, cues=cues)
+    if evidence.steady_rate:
+        for row in np.flatnonzero(evidence.elapsed > 1.75).tolist():
+            cues = {"frames_skipped": round(evidence.elapsed[row]) - 1.0}
+            yield Candidate("timestamp_gap", row, row, cues=cues)
 
 
 def find_damage(evidence: Evidence) -> Iterator[Candidate]:

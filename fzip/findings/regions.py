@@ -52,7 +52,9 @@ def _rate(evidence: Evidence, row: int, region: np.ndarray) -> Candidate:
 
     residual = evidence.residual.__getitem__
     cues = {
-        "unexplained_change": math.sqrt(ratio(residual, 0.06, _NOISE) * ratio(residual, 0.16, _NOISE)),
+        "unexplained_change": math.sqrt(
+            ratio(residual, 0.06, _NOISE) * ratio(residual, 0.16, _NOISE)
+        ),
         "picture_change": ratio(evidence.difference, 0.06, _NOISE),
         "transport": ratio(evidence.novelty.__getitem__, 0.06, 0.01),
     }
@@ -68,7 +70,9 @@ def _rate(evidence: Evidence, row: int, region: np.ndarray) -> Candidate:
 def _undoes(evidence: Evidence, row: int, other: int, region: np.ndarray) -> bool:
     """Whether the two steps are one patch coming and going."""
     before, after = evidence.thumbnail[min(row, other) - 1], evidence.thumbnail[max(row, other)]
-    return bool(np.abs(after - before)[:, region].mean() < 0.4 * evidence.difference(row)[region].mean())
+    return bool(
+        np.abs(after - before)[:, region].mean() < 0.4 * evidence.difference(row)[region].mean()
+    )
 
 
 def _widen(cells: np.ndarray, reach: int) -> np.ndarray:
@@ -86,6 +90,9 @@ def find_lasting_regions(evidence: Evidence) -> Iterator[Candidate]:
         value, window = float(lasting[best]), slice(best, best + span)
         mean = score[window].mean(0)
         region = next(r for r in blobs(mean >= 0.7 * mean.max()) if r.flat[mean.argmax()])
-        cues = {name: float(evidence.maps[name][window].mean(0)[region].mean()) for name in evidence.cues}
+        cues = {
+            name: float(evidence.maps[name][window].mean(0)[region].mean())
+            for name in evidence.cues
+        }
         start, end = next(run for run in runs(lasting >= 0.85 * value) if run[1] >= best)
         yield Candidate("region_inconsistent", start, end + span - 1, value, bounds(region), cues)

@@ -57,7 +57,9 @@ def _usual_hold(evidence: Evidence, first: int, end: int) -> float:
 
 
 def find_rate_conversion(evidence: Evidence) -> Iterator[Candidate]:
-    starts = np.array([first for first, last in runs(evidence.repeated) if first and last < first + 5])
+    starts = np.array(
+        [first for first, last in runs(evidence.repeated) if first and last < first + 5]
+    )
     for first, last in runs(np.diff(starts) <= 8):
         if last - first >= 3:
             yield Candidate("frame_rate_conversion", int(starts[first]), int(starts[last + 1]))

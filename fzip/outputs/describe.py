@@ -1,7 +1,6 @@
 """The parts of a report that state facts about the input and its scores."""
 
 from dataclasses import asdict
-from functools import partial
 
 import numpy as np
 
@@ -37,33 +36,45 @@ def describe_input(video: Video, sampler: Sampler) -> Input:
 def input_warnings(video: Video, sampler: Sampler) -> list[str]:
     info, coverage, reading = video.info, sampler.coverage, sampler.reading
     damaged = sum(last - first + 1 for first, last, _, _ in coverage.damaged)
-    unread = coverage.reached_end and (info.frames_declared or 0) > 1.05 * coverage.last_index + 5
-    conditions = {
-        f"The file is truncated: it breaks off after {timecode(coverage.end_time)}.": coverage.truncated,
-        f"Damage affects {count(damaged, 'frame')}, where no event is reported.": damaged,
-        f"The header declares {info.frames_declared} frames, but {coverage.last_index + 1} are shown.": unread,
-        f"The file has {info.streams} video streams; stream {info.stream} was read. "
-        "Choose another with --stream.": info.streams > 1,
-        "The video is HDR and was not tone-mapped, so colours look flat and thresholds may not hold.": info.colour["hdr"],
-        "The video is interlaced; frames were deinterlaced.": info.interlaced,
-        f"The frame size changes; every frame was scaled to {info.width}x{info.height}.": reading.resized,
-        f"Timestamps are missing or repeat; those times assume {info.fps:.4g} frames a second.": (
-            reading.guessed_times > max(2, 0.05 * coverage.frames)
+    shown, declared = coverage.last_index + 1, info.frames_declared or 0
+    conditions = [
+        (coverage.truncated, f"The file is truncated after {timecode(coverage.end_time)}."),
+        (damaged, f"Damage affects {count(damaged, 'frame')}, where no event is reported."),
+        (
+            coverage.reached_end and declared > 1.05 * shown + 4,
+            f"The header declares {declared} frames, but {shown} are shown.",
         ),
-    }
-    return [warning for warning, holds in conditions.items() if holds]
+        (
+            info.streams > 1,
+            f"The file has {info.streams} video streams; stream {info.stream} was read. "
+            "Choose another with --stream.",
+        ),
+        (
+            info.colour["hdr"],
+            "The video is HDR and not tone-mapped: colours look flat and thresholds may not hold.",
+        ),
+        (info.interlaced, "The video is interlaced; frames were deinterlaced."),
+        (
+            reading.resized,
+            f"The frame size changes; every frame was scaled to {info.width}x{info.height}.",
+        ),
+        (
+            reading.guessed_times > max(2, 0.05 * coverage.frames),
+            f"Timestamps are missing or repeat; those times assume {info.fps:.4g} frames a second.",
+        ),
+    ]
+    return [warning for holds, warning in conditions if holds]
 
 
 def frame_table(clock: np.ndarray, maps: dict[str, Spool]) -> np.ndarray:
     """A frame's score is its highest cell's; its birth and transport are means."""
     columns = {name: clock[name] for name in ("index", "time", "picture_type", "key")}
-    for name, source, reduce in (
-        ("score", "score", np.max),
-        ("birth", "birth", np.mean),
-        ("transport", "cost", np.mean),
-    ):
-        values = per_frame(maps[source], partial(reduce, axis=(1, 2)))
-        columns[name] = values.astype(np.float64).round(6)
+    values = {
+        "score": per_frame(maps["score"], lambda block: block.max((1, 2))),
+        "birth": per_frame(maps["birth"], lambda block: block.mean((1, 2))),
+        "transport": per_frame(maps["cost"], lambda block: block.mean((1, 2))),
+    }
+    columns |= {name: column.astype(np.float64).round(6) for name, column in values.items()}
     return np.rec.fromarrays(list(columns.values()), names=",".join(columns)).view(np.ndarray)  # type: ignore[no-any-return, call-overload]
 
 

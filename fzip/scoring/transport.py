@@ -21,7 +21,7 @@ _BLOCK_BYTES_CPU, _BLOCK_BYTES_GPU = 2**23, 2**29
 
 @dataclass(frozen=True)
 class TransportScores:
-    """Each [P, N]. `cost` and `birth` belong to the later frame of a pair, `death` to the earlier."""
+    """Each [P, N]. `cost` and `birth` are of a pair's later frame, `death` of its earlier."""
 
     cost: Tensor
     birth: Tensor

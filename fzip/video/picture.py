@@ -87,7 +87,7 @@ class Painter:
         width, height = self._size[::-1] if orientation.transpose else self._size
         layout = picture.format
         translucent = layout.has_palette or any(c.is_alpha for c in layout.components)
-        pixels = self._reformatter.reformat(
+        pixels: np.ndarray = self._reformatter.reformat(
             picture,
             width,
             height,

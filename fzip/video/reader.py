@@ -21,7 +21,6 @@ from fzip.video.picture import Orientation, Painter, describe_colour, displayed_
 from fzip.video.suffixes import IMAGE_SUFFIXES
 
 
-
 @dataclass
 class Frame:
     index: int

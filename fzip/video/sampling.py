@@ -55,7 +55,9 @@ class Coverage:
         self.frames, self.end_time, self.last_index = self.frames + 1, frame.time, frame.index
         if frame.damaged:
             continues = self.damaged and self.damaged[-1][1] == frame.index - 1
-            first, _, since, _ = self.damaged.pop() if continues else (frame.index, 0, frame.time, 0)
+            first, _, since, _ = (
+                self.damaged.pop() if continues else (frame.index, 0, frame.time, 0)
+            )
             self.damaged.append((first, frame.index, since, frame.time))
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 _TIME_BASE = Fraction(1, 90_000)
 _BT601, _LIMITED = 6, 1
@@ -36,7 +36,7 @@ class VideoWriter:
         frame = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(rgb, "rgb24"),
             format="yuv420p",
-            dst_colorspace="ITU601",
+            dst_colorspace=Colorspace.ITU601,
             dst_color_range=_LIMITED,
             threads=1,
         )

@@ -18,7 +18,12 @@ class Prompt:
     """
 
     def __init__(
-        self, tower: ProjectedTower, question: str, times: Sequence[float], duration: float, kept: int
+        self,
+        tower: ProjectedTower,
+        question: str,
+        times: Sequence[float],
+        duration: float,
+        kept: int,
     ) -> None:
         _check_question(tower, question)
         self._tower = tower
@@ -103,5 +108,7 @@ def generate(
 def log_probabilities(tower: ProjectedTower, embeddings: Tensor, answer: Tensor) -> Tensor:
     """The next-token distribution at each step of a given answer: [len(answer), vocabulary]."""
     forced = tower.model.get_input_embeddings()(answer[None, :-1])
-    output = tower.model(inputs_embeds=torch.cat([embeddings, forced], 1), logits_to_keep=len(answer))
+    output = tower.model(
+        inputs_embeds=torch.cat([embeddings, forced], 1), logits_to_keep=len(answer)
+    )
     return output.logits[0].float().log_softmax(-1)

@@ -26,7 +26,9 @@ def test_ties_go_to_the_lower_index(scores, ratio):
 
 def test_prior_is_the_pooled_laplacian_of_luma():
     rgb = np.random.default_rng(0).random((24, 32, 3), np.float32)
-    edges = cv2.Laplacian(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), -1, borderType=cv2.BORDER_REPLICATE)
+    edges = cv2.Laplacian(
+        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), -1, borderType=cv2.BORDER_REPLICATE
+    )
     expected = np.abs(edges).reshape(3, 8, 4, 8).mean((1, 3))
     prior = paper.prior(torch.from_numpy(rgb).permute(2, 0, 1)[None], (3, 4))
     np.testing.assert_allclose(prior[0], expected / expected.max(), atol=1e-5)

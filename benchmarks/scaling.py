@@ -1,0 +1,38 @@
+"""Whole commands: start-up, and time and memory as inputs grow."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.material import reel, scorer, tiny_reel
+from benchmarks.timing import whole_command
+
+
+def _score(label: str, clip: Path, *flags: object) -> tuple[float, float]:
+    with TemporaryDirectory() as folder:
+        flags += "-q", "-o", folder, "--scorer", scorer("default")
+        seconds, megabytes = whole_command("score", clip, *flags)
+    print(f"{label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def start_up() -> None:
+    print(f"fzip --help: {min(whole_command('--help')[0] for _ in range(5)):.2f} s")
+    _score("one clip of 30 frames at 720p", reel(1280, 720, 30))
+
+
+def length() -> None:
+    short, long = (_score(f"{n} frames of 1080p", reel(1920, 1080, n)) for n in (130, 1300))
+    print(
+        f"at ten times the length: time {long[0] / short[0]:.1f}x, memory {long[1] / short[1]:.2f}x"
+    )
+
+
+def large_frames() -> None:
+    _score("12 frames of 8K", reel(7680, 4320, 12))
+
+
+def many_frames() -> None:
+    """With the smallest scorer, since a tiny frame costs the encoder as much as any other."""
+    flags = "--config", "fast", "--set", "scorer_size=28", "--set", "grid=8"
+    for frames in (20_000, 200_000):
+        _score(f"{frames} frames of 32x32", tiny_reel(frames), *flags, "--outputs", "tensors,page")

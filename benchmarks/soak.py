@@ -1,0 +1,66 @@
+"""`make soak`: 1,000 short inputs, a tenth of them bad, in a run that is killed twice. Linux."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.commands import FZIP
+from fzip.video.writer import VideoWriter
+
+_INPUTS, _KILLED_AFTER = 1000, (150, 300)
+_FILES = {"report.json", "report.html", "scores.safetensors", "overlay.mp4", "preview.mp4"}
+
+
+def _make_inputs(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    for number in range(_INPUTS):
+        path, picture = folder / f"{number:04d}.mp4", rng.integers(0, 256, (48, 64, 3), np.uint8)
+        with VideoWriter(path, (64, 48), 10, preset="ultrafast") as writer:
+            for t in range(4):
+                writer.write(np.roll(picture, t, 1), t / 10)
+        if number % 10 == 0:
+            path.write_bytes([b"", b"not a video", path.read_bytes()[:200]][number % 3])
+
+
+def _megabytes(pid: int) -> float:
+    """Of a process and all below it."""
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    children = [int(child) for task in tasks for child in (task / "children").read_text().split()]
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(_megabytes, children))
+
+
+def _run(inbox: Path, out: Path, kill_after: int | None) -> list[dict[str, str]]:
+    command = [*FZIP, "score", str(inbox), "-o", str(out), "--config", "fast", "--json"]
+    lines = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        for line in process.stdout or ():
+            lines.append(json.loads(line))
+            if len(lines) == kill_after:
+                process.send_signal(signal.SIGKILL)
+                break
+            if kill_after is None and len(lines) % 100 == 50:
+                print(f"after {len(lines)} inputs: {_megabytes(process.pid):.0f} MB", flush=True)
+    return lines
+
+
+def main() -> None:
+    with TemporaryDirectory() as inbox, TemporaryDirectory() as out:
+        _make_inputs(Path(inbox))
+        *_, lines = (_run(Path(inbox), Path(out), after) for after in (*_KILLED_AFTER, None))
+        results = {Path(line["output_dir"]) for line in lines if line["status"] == "ok"}
+        errors = sum(line["status"] == "error" for line in lines)
+        assert len({line["input"] for line in lines}) == len(lines) == _INPUTS
+        assert (len(results), errors) == (_INPUTS * 0.9, _INPUTS * 0.1)
+        assert set(Path(out).iterdir()) == results | {Path(out, "index.html")}
+        assert all({file.name for file in folder.iterdir()} == _FILES for folder in results)
+    print(f"{len(results)} whole results, {errors} errors and nothing else")
+
+
+if __name__ == "__main__":
+    main()

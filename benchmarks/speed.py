@@ -1,0 +1,22 @@
+"""`make bench`: the figures of docs/speed.md. It uses a GPU if there is one."""
+
+import torch
+
+from benchmarks import asking, scaling, scoring, solver
+from benchmarks.commands import run_parts
+from benchmarks.timing import DEVICE
+
+if __name__ == "__main__":
+    print(f"on {DEVICE}, with {torch.get_num_threads()} threads")
+    run_parts(
+        {
+            "solver": solver.compare,
+            "score": scoring.against_the_encoder,
+            "paper": scoring.against_the_plain_paper,
+            "start-up": scaling.start_up,
+            "length": scaling.length,
+            "8k": scaling.large_frames,
+            "many-frames": scaling.many_frames,
+            "ask": asking.compare,
+        }
+    )

@@ -1,0 +1,51 @@
+"""Real workers: child processes, and actors of a real local Ray."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+import ray
+
+from fzip.batch import cluster
+from fzip.batch.job import Job
+from fzip.batch.local import LocalWorker
+from fzip.batch.supervisor import supervise
+from fzip.config import load_config
+from tests.support import make_clip
+
+
+def run_killing_once(worker_class, kill, inputs, folder):
+    job = Job("score", load_config("fast", device="cpu"), folder, frozenset({"report", "tensors"}))
+    workers = []
+
+    def start(slot):
+        workers.append(worker_class(job, slot, 1))
+        return workers[-1]
+
+    def on_pulse(name, pulse):
+        if len(workers) == 1:
+            kill(workers[0])
+
+    outcomes = list(supervise(inputs, start, 1, on_pulse=on_pulse))
+    assert len(workers) == 2
+    return outcomes
+
+
+def test_ray_equals_the_local_engine_and_neither_loses_a_killed_workers_input(tmp_path, clip):
+    from safetensors.numpy import load_file
+
+    inputs = [str(clip), str(make_clip(tmp_path / "b.mp4", frames=7)), str(tmp_path / "absent")]
+    local = run_killing_once(
+        LocalWorker, lambda w: os.kill(w._process.pid, signal.SIGSEGV), inputs, tmp_path / "local"
+    )
+    with cluster.connect(None):
+        remote = run_killing_once(
+            cluster.RayWorker, lambda w: ray.kill(w._actor), inputs, tmp_path / "ray"
+        )
+    assert [o.status for o in local] == [o.status for o in remote] == ["ok", "ok", "error"]
+    for ours, theirs in zip(local[:2], remote[:2], strict=True):
+        a, b = Path(ours.output_dir), Path(theirs.output_dir)
+        assert (a.name, ours.assessment) == (b.name, theirs.assessment)
+        scores = [load_file(folder / "scores.safetensors")["score"] for folder in (a, b)]
+        assert scores[0] == pytest.approx(scores[1], abs=1e-5)

@@ -1,0 +1,45 @@
+import csv
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fzip.batch.inputs import expand, read_list, shard
+from fzip.batch.job import Outcome
+from fzip.batch.summary import Row, write_csv
+
+
+def test_a_folder_is_walked_without_fzips_own_results(tmp_path):
+    for name in (
+        "b.MP4",
+        "sub/a.mov",
+        "notes.txt",
+        "._b.MP4",
+        "out/b.score-0123456789ab/overlay.mp4",
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    found = expand([str(tmp_path)], sequence=False)
+    assert [os.path.relpath(name, tmp_path) for name in found] == ["b.MP4", "sub/a.mov"]
+
+
+@pytest.mark.parametrize("text", ["a b\né\n", "\ufeffa b\r\n\r\né", "a b\0é\0"])
+def test_lists(tmp_path, text):
+    (tmp_path / "list").write_bytes(text.encode())
+    assert read_list(str(tmp_path / "list")) == ["a b", "é"]
+
+
+@given(st.sets(st.text("abc", min_size=1)), st.integers(1, 5), st.integers(0, 1))
+def test_shards_share_out_every_input_once(names, total, first):
+    parts = [shard(list(names), f"{i}/{total}") for i in range(first, total + first)]
+    assert sorted(name for part in parts for name in part) == sorted(names)
+
+
+def test_a_name_never_becomes_a_formula(tmp_path):
+    names = ["=1+1.mp4", "+a", "-b", "@c", "\t=d", " =e"]
+    write_csv(tmp_path / "a.csv", [Row.of(Outcome.failure(name, name, "x")) for name in names])
+    with (tmp_path / "a.csv").open(newline="") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert "'=1+1.mp4" in cells
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import fzip
+from tests import tiny_models
+from tests.support import SAMPLES, make_clip
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def footage():
+    if not os.environ.get("FZIP_FOOTAGE"):
+        pytest.skip("set FZIP_FOOTAGE to the evaluation footage")
+    return Path(os.environ["FZIP_FOOTAGE"])
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    return make_clip(tmp_path_factory.mktemp("clip") / "clip.mp4")
+
+
+@pytest.fixture(scope="session")
+def pop_in():
+    return fzip.score(SAMPLES / "pop_in.mp4", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def llava(tmp_path_factory):
+    return tiny_models.llava(tmp_path_factory.mktemp("llava"))
+
+
+@pytest.fixture(scope="session")
+def onevision(tmp_path_factory):
+    return tiny_models.onevision(tmp_path_factory.mktemp("onevision"))

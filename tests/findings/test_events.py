@@ -1,0 +1,96 @@
+"""Known edits, planted in a sample scene, against the shipped calibration."""
+
+import cv2
+import numpy as np
+import pytest
+
+import fzip
+from fzip.evaluation.plant import EDITS
+from fzip.evaluation.scene import Scene
+from fzip.findings.assessment import priority
+from fzip.video.writer import VideoWriter
+from tests.support import SAMPLES, pixels, suspicious
+
+
+@pytest.fixture(scope="module")
+def scene():
+    frames = pixels(SAMPLES / "clean.mp4")[:60, 45:315, 80:560]
+    return Scene(list(frames), [np.ascontiguousarray(255 - f[::-1, ::-1, ::-1]) for f in frames])
+
+
+def score(frames, folder):
+    with VideoWriter(folder / "a.mp4", (480, 270), 24, crf="20", preset="veryfast") as writer:
+        for t, frame in enumerate(frames):
+            writer.write(np.ascontiguousarray(frame), t / 24)
+    return fzip.score(folder / "a.mp4")
+
+
+@pytest.mark.parametrize(
+    ("edit", "kind"),
+    [
+        ("vanish", "region_vanishes"),
+        ("deleted", "frames_missing"),
+        ("inserted", "frames_foreign"),
+        ("frozen", "frames_frozen"),
+        ("looped", "frames_looped"),
+        ("reversed", "frames_reversed"),
+    ],
+)
+def test_a_forgery_is_named_and_dated(scene, tmp_path, edit, kind):
+    edited = EDITS[edit](scene, np.random.default_rng(0))
+    ((found, frame),) = suspicious(score(edited.frames, tmp_path))
+    assert found == kind and abs(frame - edited.start) <= 2
+
+
+@pytest.mark.parametrize(
+    ("edit", "kind"),
+    [
+        ("cut", "scene_cut"),
+        ("fade", "fade"),
+        ("flash", "flash"),
+        ("rate_conversion", "frame_rate_conversion"),
+        ("caption", "caption_or_logo"),
+        ("ticker", "caption_or_logo"),
+        ("logo", "caption_or_logo"),
+    ],
+)
+def test_an_ordinary_edit_is_named_and_not_suspicious(scene, tmp_path, edit, kind):
+    result = score(EDITS[edit](scene, np.random.default_rng(1)).frames, tmp_path)
+    assert not suspicious(result)
+    assert kind in {event.kind for event in result.events}
+
+
+def test_a_photograph_fixed_to_the_screen_is_a_pop_in(scene, tmp_path):
+    frames = np.array(scene.frames)
+    frames[20:, 10:80, 380:470] = scene.donor[0][100:170, 100:190]
+    assert suspicious(score(frames, tmp_path)) == [("region_appears", 20)]
+
+
+def test_an_object_that_walks_in_is_not_suspicious(scene, tmp_path):
+    frames = [scene.frames[0].copy() for _ in range(48)]
+    for t in range(20, 48):
+        frames[t][90:190, : 5 * (t - 19)] = scene.donor[0][90:190, -5 * (t - 19) :]
+    assert not suspicious(score(frames, tmp_path))
+
+
+def test_a_pop_in_has_its_box(pop_in):
+    assert suspicious(pop_in) == [("region_appears", 36)]
+    x, y, width, height = cv2.boundingRect(cv2.imread(str(SAMPLES / "pop_in.png"), 0))
+    box = next(event.box for event in pop_in.events if event.suspicious)
+    assert box == pytest.approx((x, y, x + width, y + height), abs=30)
+
+
+def test_the_assessment_gives_no_verdict(pop_in):
+    clean = fzip.score(SAMPLES / "clean.mp4")
+    assert not suspicious(clean) and clean.priority < 0.5 < pop_in.priority
+    for text in (clean.assessment, pop_in.assessment):
+        assert "Not checked" in text and "authentic" not in text and "fake" not in text
+
+
+def test_an_inconclusive_result_hides_no_event():
+    result = fzip.score(SAMPLES / "pop_in.mp4", start=1.2, end=1.8)
+    assert result.report["inconclusive"] and suspicious(result) == [("region_appears", 36)]
+
+
+def test_priority_does_not_rise_with_length():
+    assert priority(0.8, 3600) < priority(0.8, 10) == priority(0.8, 2)

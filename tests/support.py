@@ -1,0 +1,44 @@
+"""What the tests share besides fixtures."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from fzip.video.reader import Video
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_videos"
+SMOLVLM = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+FZIP = [sys.executable, "-m", "fzip"]
+
+
+def cli(*arguments, **options):
+    command = [*FZIP, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def ffmpeg(*arguments):
+    command = ["ffmpeg", "-v", "error", "-y", "-nostdin", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def make_clip(path, flags="", *, size="96x64", frames=12):
+    """A moving test pattern at 10 frames a second, written with these ffmpeg flags."""
+    source = f"testsrc2=size={size}:rate=10"
+    ffmpeg("-f", "lavfi", "-i", source, "-frames:v", frames, *flags.split(), f"file:{path}")
+    return path
+
+
+def pixels(path, **options):
+    return np.array([frame.rgb for frame in Video(path, **options).frames()])
+
+
+def suspicious(result):
+    return [(event.kind, event.start_frame) for event in result.events if event.suspicious]

@@ -1,0 +1,91 @@
+import ast
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import fzip
+from fzip import scan
+from fzip.evaluation.metrics import GRID, auc, on_grid
+from fzip.video.reader import Video
+from fzip.video.writer import VideoWriter
+from tests.support import ROOT, SAMPLES, make_clip
+
+# Each may import only from those before it.
+LAYERS = """errors text progress spool documents config devices video scoring encoders findings
+outputs vlm models scorers scan pruning pipeline answering api evaluation batch cli __main__ __init__"""
+
+
+def test_imports_run_one_way():
+    order = LAYERS.split()
+    for path in (ROOT / "fzip").rglob("*.py"):
+        own = order.index(path.relative_to(ROOT / "fzip").parts[0].removesuffix(".py"))
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("fzip."):
+                assert order.index(node.module.split(".")[1]) <= own, (path, node.module)
+
+
+def test_importing_fzip_or_its_help_loads_nothing_heavy():
+    code = (
+        "import sys, fzip.cli.app; print({'torch', 'numpy', 'av', 'pydantic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(fzip, name)) for name in fzip.__all__)
+
+
+def test_scoring_writes_nothing_until_asked(tmp_path, monkeypatch, clip):
+    monkeypatch.chdir(tmp_path)
+    result = fzip.score(clip)
+    assert not list(tmp_path.iterdir())
+    assert (result.save() / "report.json").exists()
+
+
+@pytest.mark.parametrize("config", ["default", "paper"])
+def test_the_chunk_size_changes_no_result(clip, config):
+    a, b = (
+        fzip.score(clip, config=config, end=0.5, chunk_bytes=n, dtype="float32") for n in (1, 2**30)
+    )
+    torch.testing.assert_close(a.score, b.score, atol=1e-5, rtol=0)
+
+
+def test_a_batch_is_halved_when_memory_runs_out():
+    def scorer(batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return batch
+
+    assert list(scan._ChunkRunner(scorer)([1, 2, 3, 4, 5])) == [[1, 2], [3, 4], [5]]
+
+
+@pytest.mark.parametrize(("size", "frames"), [("2x2", 5), ("96x64", 1), ("96x64", 2), ("640x4", 9)])
+def test_tiny_inputs_are_scored_and_inconclusive(tmp_path, size, frames):
+    result = fzip.score(make_clip(tmp_path / "a.mkv", size=size, frames=frames))
+    assert len(result.score) == frames and result.score.isfinite().all()
+    assert result.report["inconclusive"] and "inconclusive" in result.assessment
+    assert (result.save(tmp_path) / "report.html").exists()
+
+
+def test_paper_finds_a_patch_in_the_corner_of_a_real_wide_clip(tmp_path, footage):
+    frames = [f.rgb for f in Video(footage / "authentic/sam2_dog.mp4").select(range(4), 640)]
+    donor = next(Video(footage / "authentic/mdn_flower.mp4").frames(640)).rgb
+    with VideoWriter(tmp_path / "a.mp4", (640, 360), 30) as writer:
+        for t, frame in enumerate(frames):
+            if t >= 2:
+                frame[:77, :91] = donor[140:217, 270:361]
+            writer.write(frame, t / 30)
+    mask = np.zeros(GRID, bool)
+    mask[:12, :8] = True
+    assert (
+        auc(on_grid(fzip.score(tmp_path / "a.mp4", config="paper").score[2].numpy()), mask) >= 0.85
+    )
+
+
+def test_a_sampled_frame_is_scored_against_its_own_neighbour(pop_in):
+    sampled = fzip.score(SAMPLES / "pop_in.mp4", fps=2, device="cpu")
+    expected = pop_in.components["birth"][sampled.frame_index]
+    torch.testing.assert_close(sampled.components["birth"], expected, atol=1e-5, rtol=0)
