@@ -5,15 +5,27 @@ layers: 2
 scorer_size: 224
 model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89f0f6963709
 grid: 32
-persistence: 0.2
+calibration: default
 weights:
-  transport: 0.4
-  sudden_birth: 1.5
-  sudden_residual: 1.5
-  noise: 1.5
-  flow_curvature: 0.4
-  flow_jerk: 1.2
-  stillness: 1.0
-  texture: 0.5
-  detail_loss: 8
-  detail_change: 0.8
+  sudden:
+    sudden_birth: 2.7
+    sudden_residual: 4.4
+  unsteady:
+    transport: 0.48
+    noise: 0.48
+    flow_curvature: 1.0
+    flow_jerk: 1.5
+    new_jerk: 3.6
+    stillness: 0.79
+  filled:
+    transport: 0.68
+    noise: 1.5
+    flow_jerk: 0.46
+    stillness: 0.57
+    texture: 1.9
+    softness: 3.9
+    detail_loss: 13.0
+  grainy:
+    noise: 0.87
+    flow_curvature: 0.67
+    graininess: 3.6

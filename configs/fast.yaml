@@ -5,15 +5,27 @@ layers: 1
 scorer_size: 140
 model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89f0f6963709
 grid: 20
-persistence: 0.2
+calibration: fast
 weights:
-  transport: 0.4
-  sudden_birth: 1.5
-  sudden_residual: 1.5
-  noise: 1.5
-  flow_curvature: 0.4
-  flow_jerk: 1.2
-  stillness: 1.0
-  texture: 0.5
-  detail_loss: 8
-  detail_change: 0.8
+  sudden:
+    sudden_birth: 1.6
+    sudden_residual: 4.7
+  unsteady:
+    transport: 0.41
+    noise: 0.84
+    flow_curvature: 1.0
+    flow_jerk: 1.3
+    new_jerk: 3.6
+    stillness: 0.86
+  filled:
+    transport: 0.38
+    noise: 1.6
+    flow_jerk: 0.55
+    stillness: 0.49
+    texture: 2.3
+    softness: 2.8
+    detail_loss: 13.0
+  grainy:
+    noise: 0.73
+    flow_curvature: 0.34
+    graininess: 2.2

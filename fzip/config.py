@@ -11,6 +11,7 @@ from fzip.documents import MAX_BYTES, parse_yaml, read_mapping, validate
 from fzip.errors import ConfigError
 
 Command = Literal["score", "prune", "ask"]
+CueWeights = dict[str, dict[str, float]]  # by signature, then cue
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the presets inside the package; a checkout has them beside it.
@@ -71,8 +72,8 @@ class Config(BaseModel):
     eta: float = Field(1.0, ge=0)
 
     grid: int = Field(32, ge=8, le=64)
-    weights: dict[str, float] = {}
-    persistence: float = Field(0.3, ge=0)
+    weights: CueWeights = {}
+    persistence: float = Field(0.12, ge=0)
     calibration: str | None = None
 
     fps: float | None = Field(None, gt=0)
@@ -84,7 +85,7 @@ class Config(BaseModel):
 
     ratio: Annotated[float, AfterValidator(_ratio)] = 0.25
     fast: bool = False
-    drift: float = Field(0.3, ge=0)
+    drift: float = Field(0.9, ge=0)
 
     chunk_bytes: int | None = Field(None, ge=1)
     max_pixels: int = Field(MAX_PIXELS, ge=1)
@@ -96,8 +97,8 @@ class Config(BaseModel):
             raise ValueError(f"end ({self.end:g}) must be after start ({self.start or 0:g})")
         if self.method == "paper" and self.fast:
             raise ValueError("--fast needs a cheap scorer; the paper's method runs the whole tower")
-        if self.method == "fused" and not self.weights:
-            raise ValueError("method 'fused' needs weights")
+        if self.method == "fused" and not (self.weights and all(self.weights.values())):
+            raise ValueError("method 'fused' needs weights, with a cue under each signature")
         return self
 
     @property

@@ -49,8 +49,8 @@ def upload(arrays: list[np.ndarray], device: torch.device) -> Tensor:
 
 
 def to_images(frames: list[np.ndarray], device: torch.device) -> Tensor:
-    """RGB bytes [H, W, 3] -> [B, 3, H, W] floats in [0, 1]."""
-    return upload(frames, device).permute(0, 3, 1, 2).contiguous().float().div_(255)
+    """RGB bytes [H, W, 3] -> bytes [B, 3, H, W] on the device."""
+    return upload(frames, device).permute(0, 3, 1, 2)
 
 
 def synchronise(device: torch.device) -> None:

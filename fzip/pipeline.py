@@ -31,6 +31,7 @@ from fzip.progress import Monitor
 from fzip.pruning import is_approximate, prune
 from fzip.scan import Scan, scan
 from fzip.scoring.cues import CUES
+from fzip.scoring.fusion import weighted_cues
 from fzip.text import count, timecode
 from fzip.video.reader import Video
 from fzip.video.sampling import Sampler
@@ -43,7 +44,7 @@ _NOT_IDENTITY |= {"chunk_bytes", "max_pixels", "max_length"}
 
 class Pipeline:
     def __init__(self, config: Config, command: Command) -> None:
-        if unknown := config.weights.keys() - CUES.keys():
+        if unknown := set(weighted_cues(config.weights)) - CUES.keys():
             raise ConfigError(f"unknown cue {min(unknown)!r} in weights; use {', '.join(CUES)}")
         self.config, self.command = config, command
         self.models = Models(config, command)
@@ -80,13 +81,13 @@ class Pipeline:
             key=clock["key"],
             damaged=clock["damaged"],
             maps=scanned.maps,
-            cues=list(self.config.weights),
+            cues=weighted_cues(self.config.weights),
             pictures=lambda rows: (
                 f.rgb for f in video.select(clock["index"][rows], _CLOSE_UP_SIDE)
             ),
             **{
                 name: scanned.measures[name]
-                for name in ("thumbnail", "residual", "flow", "novelty")
+                for name in ("thumbnail", "residual", "flow", "slope", "novelty")
             },
         )
 

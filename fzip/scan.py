@@ -59,7 +59,7 @@ def scan(sampler: Sampler, models: Models, monitor: Monitor) -> Scan:
     measured, ticks = dict(spools), clock[:]
     if fused and not is_still:
         with monitor.stage("fusion"):
-            maps = fused_maps(measured, ticks, models, config.weights, monitor)
+            maps = fused_maps(measured, ticks, models, monitor)
     else:
         maps = {"score": measured["score"]}
     maps |= {name: measured[name] for name in _COMPONENTS}
@@ -67,11 +67,7 @@ def scan(sampler: Sampler, models: Models, monitor: Monitor) -> Scan:
 
 
 def fused_maps(
-    measured: dict[str, Spool],
-    clock: np.ndarray,
-    models: Models,
-    weights: dict[str, float],
-    monitor: Monitor,
+    measured: dict[str, Spool], clock: np.ndarray, models: Models, monitor: Monitor
 ) -> dict[str, Spool]:
     def read(rows: slice) -> Measures:
         monitor.heartbeat()
@@ -80,7 +76,7 @@ def fused_maps(
     follows = np.diff(clock["index"], prepend=-2) == 1
     elapsed = np.where(follows, np.diff(clock["time"], prepend=0), np.inf)
     maps = defaultdict[str, Spool](Spool)
-    for block in fuse(read, elapsed, weights, models.config.persistence):
+    for block in fuse(read, elapsed, models.config.weights, models.config.persistence):
         _store(maps, block)
     return dict(maps)
 

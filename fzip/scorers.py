@@ -13,7 +13,7 @@ from fzip.encoders.base import Encoder
 from fzip.models import Models
 from fzip.progress import Monitor
 from fzip.scoring import paper
-from fzip.scoring.images import resize
+from fzip.scoring.images import resize, to_floats
 from fzip.scoring.measures import PIXELS_PER_CELL, Measures, gather, measure_frames, measure_steps
 from fzip.scoring.motion import FlowEstimator
 from fzip.scoring.transport import normalise, transport
@@ -36,8 +36,11 @@ def model_images(models: Models, encoder: Encoder, frames: Sequence[np.ndarray])
     """What the model that supplies the tokens is shown."""
     if models.config.preprocess == "native":
         return models.vlm.native_images(frames).to(models.device, torch.float32)
-    images = resize(to_images(list(frames), models.device), encoder.size)
-    return images.mul_(255).round_().div_(255)  # as a processor's own resizing leaves them
+    return _shown_to(encoder, to_images(list(frames), models.device))
+
+
+def _shown_to(encoder: Encoder, images: Tensor) -> Tensor:
+    return to_floats(resize(images, encoder.size)).div_(255)
 
 
 class _FrameMemory:
@@ -104,7 +107,7 @@ class PaperScorer:
             if models.config.method == "paper":
                 images = model_images(models, encoder, pixels)
             else:
-                images = resize(to_images(pixels, models.device), encoder.size)
+                images = _shown_to(encoder, to_images(pixels, models.device))
             tokens = encoder.encode(images)
         measures = {"patches": tokens.patches, "z": normalise(tokens.patches)}
         if tokens.global_token is not None:
@@ -157,6 +160,6 @@ class FusedScorer:
             images = to_images([frame.rgb for frame in frames], models.device)
             small = resize(images, (config.grid * PIXELS_PER_CELL,) * 2, "bilinear")
             source = small if small.shape[-1] >= max(models.scorer.size) else images
-            z = normalise(models.scorer.encode(resize(source, models.scorer.size)).patches)
+            z = normalise(models.scorer.encode(_shown_to(models.scorer, source)).patches)
         with self._monitor.stage("cues"):
-            return measure_frames(images, small, z, config.solver)
+            return measure_frames(to_floats(images), to_floats(small), z, config.solver)

@@ -15,7 +15,8 @@ from tests.support import ROOT, SAMPLES, make_clip
 
 # Each may import only from those before it.
 LAYERS = """errors text progress spool documents config devices video scoring encoders findings
-outputs vlm models scorers scan pruning pipeline answering api evaluation batch cli __main__ __init__"""
+outputs vlm models scorers scan pruning pipeline answering api evaluation batch cli __main__
+__init__"""
 
 
 def test_imports_run_one_way():

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from fzip.config import Config
 from fzip.evaluation import metrics
@@ -17,6 +18,7 @@ from fzip.outputs.analysis import Analysis
 from fzip.pipeline import Pipeline
 from fzip.progress import Monitor
 from fzip.scorers import MODEL_MAX_SIDE
+from fzip.scoring.fusion import combine, weighted_cues
 
 ABLATED = "without "
 
@@ -91,12 +93,11 @@ class ClipEvaluator:
         analysis = self._analyse(clip)
         for row in np.flatnonzero(analysis.frames["index"] == index).tolist():
             score = analysis.maps["score"][row]
-            ablated = {
-                ABLATED + cue: score - weight * analysis.maps[cue][row]
-                for cue, weight in self._pipeline.config.weights.items()
-                if cue in analysis.maps
-            }
-            for method, scores in (
-                {"fzip": score} | self._baseline_maps(clip, index) | ablated
-            ).items():
+            weights = self._pipeline.config.weights
+            names = [cue for cue in weighted_cues(weights) if cue in analysis.maps]
+            cues = {cue: torch.from_numpy(analysis.maps[cue][row]) for cue in names}
+            maps = {"fzip": score} | self._baseline_maps(clip, index)
+            for cue, values in cues.items():
+                maps[ABLATED + cue] = combine(cues | {cue: 0 * values}, weights).numpy()
+            for method, scores in maps.items():
                 yield method, metrics.on_grid(scores)

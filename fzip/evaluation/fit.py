@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
+import torch
+from torch.nn.functional import softplus
 
-from fzip.config import Config
+from fzip.config import Config, CueWeights
 from fzip.errors import ConfigError
 from fzip.evaluation.clips import spread_masks
 from fzip.evaluation.manifest import Entry
@@ -12,18 +14,19 @@ from fzip.evaluation.metrics import on_grid
 from fzip.pipeline import Pipeline
 from fzip.progress import Monitor
 from fzip.scan import scan
-from fzip.scoring.cues import CUES
+from fzip.scoring.cues import CUES, SIGNATURES
 from fzip.spool import Spool
 from fzip.video.sampling import Sampler
 
 _FRAMES, _PAIRS = 8, 400  # from each clip, so that every clip counts the same
-_RIDGE = 0.01
+_RIDGE, _NEGLIGIBLE = 0.003, 0.05
 
 
-def fit_weights(entries: Iterable[Entry], config: Config) -> dict[str, float]:
+def fit_weights(entries: Iterable[Entry], config: Config) -> CueWeights:
     if config.method != "fused":
         raise ConfigError(f"the method {config.method!r} has no weights to fit")
-    pipeline = Pipeline(config.model_copy(update={"weights": dict.fromkeys(CUES, 1.0)}), "score")
+    every_cue = {"weights": {"all": dict.fromkeys(CUES, 1.0)}, "calibration": None}
+    pipeline = Pipeline(config.model_copy(update=every_cue), "score")
     rng, pairs = np.random.default_rng(0), []
     for entry in (entry for entry in entries if entry.mask):
         video = pipeline.open(entry.clip, Monitor())
@@ -33,10 +36,7 @@ def fit_weights(entries: Iterable[Entry], config: Config) -> dict[str, float]:
             pairs += sample_pairs(entry, length, scanned.clock["index"], scanned.maps, rng)
     if not pairs:
         raise ConfigError("fitting needs clips with masks, and the manifest has none")
-    weights = rank_regression(np.concatenate(pairs))
-    return {
-        cue: float(f"{weight:.2g}") for cue, weight in zip(CUES, weights, strict=True) if weight
-    }
+    return rank_regression(np.concatenate(pairs))
 
 
 def sample_pairs(
@@ -52,19 +52,32 @@ def sample_pairs(
     return pairs
 
 
-def rank_regression(pairs: np.ndarray) -> np.ndarray:
-    """Logistic regression on inside minus outside, which is a smooth stand-in for the AUC.
+@torch.enable_grad()
+def rank_regression(pairs: np.ndarray) -> CueWeights:
+    """Minimise a logistic loss on inside minus outside, which is a smooth stand-in for the AUC.
 
     No weight may be negative. Each cue has a physical direction, and a fit that reverses one has
     learnt the planter's habits.
     """
     scale = pairs[:, 1].std(0) + 1e-6
-    gaps = (pairs[:, 0] - pairs[:, 1]).astype(np.float64) / scale
-    weights = np.zeros(len(scale))
-    for _ in range(100):  # projected Newton steps, one weight at a time
-        for k, gap in enumerate(gaps.T):
-            wrong = (1 - np.tanh(gaps @ weights / 2)) / 2
-            slope = 2 * _RIDGE * weights[k] - (wrong * gap).mean()
-            bend = 2 * _RIDGE + (wrong * (1 - wrong) * gap**2).mean()
-            weights[k] = max(0.0, weights[k] - slope / bend / 2)
-    return np.asarray(weights / scale)
+    cues = torch.from_numpy(pairs / scale).double()
+    member = torch.tensor([[cue in own for own in SIGNATURES.values()] for cue in CUES.values()])
+    roots = (0.7 * member).double().requires_grad_()  # their squares are the weights
+    optimiser = torch.optim.LBFGS([roots], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        inside, outside = (cues @ roots.square()).logsumexp(-1).unbind(1)
+        value = softplus(outside - inside).mean() + _RIDGE * roots.pow(4).sum()
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return {
+        signature: {
+            cue: float(f"{weight / spread:.2g}")
+            for cue, weight, spread in zip(CUES, column, scale, strict=True)
+            if weight >= min(_NEGLIGIBLE, column.max())
+        }
+        for signature, column in zip(SIGNATURES, roots.detach().square().T.numpy(), strict=True)
+    }

@@ -1,6 +1,7 @@
 """Thresholds, and the false alarms that they gave on footage known to be untouched."""
 
 import hashlib
+import json
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from fzip.findings.events import KINDS, Candidate
 
 FORMAT_VERSION = 1
 # No threshold goes below these, however quiet the footage: under them, ordinary motion qualifies.
-FLOORS = {"region": 2.0, "map": 2.0, "jump": 2.2, "freeze": 8.0, "loop": 2.3}
+FLOORS = {"region": 2.0, "map": 2.0, "shake": 1.2, "jump": 2.0, "freeze": 8.0, "loop": 2.3}
 _HEADROOM = 1.1
 _MAX_BYTES = 2**26  # it lists its sources
 _SHAPING = {"method", "layers", "scorer_size", "grid", "weights", "persistence", "birth_weight"}
@@ -60,7 +61,7 @@ def passing(candidates: list[Candidate], thresholds: dict[str, float]) -> list[C
 def shaping_settings(config: Config, scorer_revision: str) -> dict[str, str]:
     """The settings that a calibration holds for."""
     values = config.model_dump(include=_SHAPING)
-    values["weights"] = ", ".join(f"{k} {v:g}" for k, v in sorted(config.weights.items()))
+    values["weights"] = json.dumps(config.weights, sort_keys=True)
     return {"scorer": scorer_revision} | {key: str(value) for key, value in values.items()}
 
 
@@ -83,12 +84,13 @@ def fit_calibration(
     """The lowest thresholds that leave at most `rate` alarms a minute on the sources.
 
     The alarms that are allowed go to the candidates furthest above their floors, so that one
-    glitch in the footage does not deafen its detector.
+    glitch in the footage does not deafen its detector. The score passes its floor in any lively
+    scene, so its candidates come last.
     """
     minutes = sum(source.seconds for source in sources) / 60
     events = (c for candidates in clips for c in resolve(passing(candidates, FLOORS)))
     seen = [(name, c.value) for c in events if (name := KINDS[c.kind].threshold)]
-    seen.sort(key=lambda item: -item[1] / FLOORS[item[0]])
+    seen.sort(key=lambda item: (item[0] == "map", -item[1] / FLOORS[item[0]]))
     thresholds = dict(FLOORS)
     for name, value in seen[math.floor(rate * minutes) :]:
         thresholds[name] = max(thresholds[name], round(value * _HEADROOM, 2))

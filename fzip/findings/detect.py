@@ -14,6 +14,7 @@ from fzip.findings.jumps import find_jumps
 from fzip.findings.ordinary import find_damage, find_entrances, find_fades, find_gaps
 from fzip.findings.regions import find_lasting_regions, find_sudden_regions
 from fzip.findings.repeats import find_freezes, find_loops, find_rate_conversion
+from fzip.findings.shaking import find_shaking
 
 DETECTORS = (
     find_damage,
@@ -25,13 +26,15 @@ DETECTORS = (
     find_jumps,
     find_sudden_regions,
     find_lasting_regions,
+    find_shaking,
     find_entrances,
 )
 
 _REGIONS = {"region_appears", "region_vanishes"}
 _JUMPS = {"frames_missing", "frames_foreign", "frames_reversed"}
 _STEPS = _REGIONS | _JUMPS | {"scene_cut", "flash", "key_frame_pulse"}
-_SIDE_EFFECTS = {"region_inconsistent", "object_enters"}
+_LASTING = {"region_inconsistent", "region_shakes"}
+_SIDE_EFFECTS = _LASTING | {"object_enters"}
 # What an event accounts for in its own frames and the next one.
 _EXPLAINS = {
     "fade": _STEPS | _SIDE_EFFECTS | {"frames_frozen"},
@@ -131,7 +134,7 @@ def _look_closer(evidence: Evidence, found: list[Candidate]) -> Iterator[Candida
     for c in found:
         if c.kind in _REGIONS or c.kind == "scene_cut":
             waiting[c.start].append(c)
-        elif c.kind == "region_inconsistent":
+        elif c.kind in _LASTING:
             waiting[(c.start + c.end) // 2].append(c)
         else:
             yield c
@@ -146,7 +149,7 @@ def _look_closer(evidence: Evidence, found: list[Candidate]) -> Iterator[Candida
 def _kind(evidence: Evidence, c: Candidate, before: np.ndarray, after: np.ndarray) -> str:
     if c.box is None:
         return "frames_missing" if closeup.same_view(before, after) else c.kind
-    if c.kind == "region_inconsistent":
+    if c.kind in _LASTING:
         return "caption_or_logo" if closeup.holds_graphics(after, c.box) else c.kind
     flow = evidence.flow[c.start]
     hole = _cells(c.box, flow.shape[-1])

@@ -54,6 +54,11 @@ KINDS = {
         "reflections, fast limbs or heavy compression can also cause.",
         "map",
     ),
+    "region_shakes": Kind(
+        "A patch shakes back and forth against the scene around it, which a vibrating part, hot "
+        "air or an animated overlay can also cause.",
+        "shake",
+    ),
     "frames_missing": Kind(
         "The scene jumps as if frames were missing, which a recorder dropping frames, a knock to "
         "the camera or an ordinary jump cut can also cause.",

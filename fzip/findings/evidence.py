@@ -23,6 +23,7 @@ class Evidence:
     thumbnail: Spool  # [T, 3, G, G] mean colours, in grey levels
     residual: Spool  # [T, G, G] change that motion does not explain, in grey levels
     flow: Spool  # [T, 2, G, G] where each cell was, in frame sizes
+    slope: Spool  # [T, G, G] how steep the picture is, in grey levels a pixel
     novelty: Spool  # [T, G, G] the debiased transport score
     maps: dict[str, Spool]  # the score and its cues
     cues: list[str]  # the names of those that went into the score
@@ -135,6 +136,11 @@ def bounds(mask: np.ndarray) -> Box:
     x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
     rows, columns = mask.shape
     return x / columns, y / rows, (x + width) / columns, (y + height) / rows
+
+
+def peak_region(values: np.ndarray) -> Box:
+    """The box round the highest cell and those joined to it that come close."""
+    return bounds(next(r for r in blobs(values >= 0.6 * values.max()) if r.flat[values.argmax()]))
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:

@@ -8,7 +8,14 @@ import numpy as np
 from fzip.findings.events import Candidate
 from fzip.findings.evidence import Evidence, correlation
 
+_POWERS = {
+    "picture_change": 0.3,
+    "unexplained_change": 0.3,
+    "transport": 0.15,
+    "motion_break": 0.25,
+}
 _MIN_RATIO = 1.5
+_FLOW_NOISE = 4e-4  # in frame sizes
 _MIN_STEP = 1.5  # grey levels; a smaller step on a key frame is the codec refreshing its detail
 _MAX_INTERRUPTION = 0.5  # seconds; anything longer is a shot of its own
 _MAX_REVERSAL = 10.0
@@ -33,7 +40,7 @@ def find_jumps(evidence: Evidence) -> Iterator[Candidate]:
 
 
 def _spikes(evidence: Evidence) -> Iterator[Candidate]:
-    """Each new picture's step, against the usual step on its livelier side, by three measures."""
+    """Each new picture's step, against the usual step on its livelier side, by four measures."""
     rows = evidence.fresh
     if len(rows) < 4:
         return
@@ -41,11 +48,27 @@ def _spikes(evidence: Evidence) -> Iterator[Candidate]:
         "picture_change": _over_neighbours(evidence.step[rows] + 0.3),
         "unexplained_change": _over_neighbours(evidence.unexplained[rows] + 0.3),
         "transport": _over_neighbours(evidence.transported[rows] + 0.002),
+        "motion_break": _motion_breaks(evidence, rows),
     }
-    value = np.prod(list(ratios.values()), axis=0) ** (1 / len(ratios))
+    value = np.prod([ratios[name] ** power for name, power in _POWERS.items()], axis=0)
     for i in np.flatnonzero(value >= _MIN_RATIO):
         row, cues = int(rows[i]), {name: float(ratio[i]) for name, ratio in ratios.items()}
         yield Candidate("frames_missing", row, row, float(value[i]), cues=cues)
+
+
+def _motion_breaks(evidence: Evidence, rows: np.ndarray) -> np.ndarray:
+    """How far each step's flow is from both neighbours', over how far those are from each other.
+
+    A sudden real movement speeds up and slows down, so it resembles one of its neighbours.
+    """
+    ratios = np.ones(len(rows))
+    for i in range(1, len(rows) - 1):
+        before, own, after = (evidence.flow[int(row)] for row in rows[i - 1 : i + 2])
+        a, b, usual = np.hypot(*np.stack([own - before, own - after, after - before], 1)).mean(
+            (1, 2)
+        )
+        ratios[i] = min(a, b) / (usual + _FLOW_NOISE)
+    return ratios.clip(1, 8)
 
 
 def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fzip.findings.events import Candidate
-from fzip.findings.evidence import Evidence, blobs, bounds, per_frame, runs
+from fzip.findings.evidence import Evidence, blobs, bounds, peak_region, per_frame, runs
 
 _MIN_RATIO = 2.0
 _MIN_RESIDUAL, _NOISE = 5.0, 1.5  # grey levels
@@ -89,10 +89,10 @@ def find_lasting_regions(evidence: Evidence) -> Iterator[Candidate]:
         best = first + int(lasting[first : last + 1].argmax())
         value, window = float(lasting[best]), slice(best, best + span)
         mean = score[window].mean(0)
-        region = next(r for r in blobs(mean >= 0.7 * mean.max()) if r.flat[mean.argmax()])
         cues = {
-            name: float(evidence.maps[name][window].mean(0)[region].mean())
+            name: float(evidence.maps[name][window].mean(0).flat[mean.argmax()])
             for name in evidence.cues
         }
         start, end = next(run for run in runs(lasting >= 0.85 * value) if run[1] >= best)
-        yield Candidate("region_inconsistent", start, end + span - 1, value, bounds(region), cues)
+        box = peak_region(mean)
+        yield Candidate("region_inconsistent", start, end + span - 1, value, box, cues)

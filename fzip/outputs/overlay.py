@@ -12,7 +12,7 @@ Drawer = Callable[[np.ndarray, int], np.ndarray]  # a frame and its row in the r
 _FONT, _FONT_SCALE, _WHITE = cv2.FONT_HERSHEY_SIMPLEX, 0.38, (255, 255, 255)
 _DIMMED = 0.22
 _MAX_OPACITY = 0.75
-_CLEAR_BELOW, _FULL_AT = 0.6, 1.2  # in thresholds
+_CLEAR_BELOW, _FULL_AT = 0.4, 1.1  # in thresholds
 # The bright half of "plasma": its lightness rises steadily, so it reads without colour vision.
 _COLOURS = cv2.applyColorMap(np.linspace(70, 255, 256).astype(np.uint8), cv2.COLORMAP_PLASMA)
 _COLOURS = np.ascontiguousarray(_COLOURS.reshape(256, 1, 3)[..., ::-1])

@@ -1,10 +1,13 @@
-"""The fused score: a weighted sum of cues, worked out a block of frames at a time."""
+"""The fused score: the soft maximum of a few sums of cues, a block of frames at a time."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from fzip.config import CueWeights
 from fzip.scoring.cues import CUES
 from fzip.scoring.measures import Measures
 from fzip.scoring.window import Window
@@ -16,7 +19,7 @@ _BLOCK, _CONTEXT = 192, 64
 def fuse(
     read: Callable[[slice], Measures],
     elapsed: np.ndarray,
-    weights: dict[str, float],
+    weights: CueWeights,
     persistence: float,
 ) -> Iterator[Measures]:
     """For each block of rows in turn: its `score`, and each weighted cue before its weight."""
@@ -25,6 +28,18 @@ def fuse(
         measures = read(rows)
         window = Window(measures, torch.from_numpy(elapsed[rows]).to(measures["flow"]), persistence)
         own = slice(start - rows.start, start - rows.start + _BLOCK)
-        cues = {name: CUES[name](window)[own] for name in weights}
-        score = torch.stack([weights[name] * cue for name, cue in cues.items()]).sum(0)
-        yield {"score": score} | cues
+        cues = {name: CUES[name](window)[own] for name in weighted_cues(weights)}
+        yield {"score": combine(cues, weights)} | cues
+
+
+def combine(cues: Mapping[str, Tensor], weights: CueWeights) -> Tensor:
+    """It is 0 where every cue is 0, and follows whichever signature stands out."""
+    sums = [
+        torch.stack([weight * cues[name] for name, weight in signature.items()]).sum(0)
+        for signature in weights.values()
+    ]
+    return torch.stack(sums).logsumexp(0) - math.log(len(sums))
+
+
+def weighted_cues(weights: CueWeights) -> list[str]:
+    return list(dict.fromkeys(name for signature in weights.values() for name in signature))

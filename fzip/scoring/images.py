@@ -8,8 +8,16 @@ from torch import Tensor
 
 
 def resize(images: Tensor, size: tuple[int, int], mode: str = "bicubic") -> Tensor:
-    """[B, 3, H, W] in [0, 1], whole and antialiased, to `size`."""
-    return F.interpolate(images, size, mode=mode, antialias=True).clamp_(0, 1)
+    """Bytes [B, 3, H, W], whole and antialiased, to bytes of `size`, as a processor does it."""
+    if images.is_cpu:  # the kernel for bytes is several times faster, but no other device has it
+        return F.interpolate(images, size, mode=mode, antialias=True)
+    resized = F.interpolate(images.float(), size, mode=mode, antialias=True)
+    return resized.round_().clamp_(0, 255).byte()
+
+
+def to_floats(images: Tensor) -> Tensor:
+    """Bytes as grey levels, one plane after another."""
+    return images.to(torch.float32, memory_format=torch.contiguous_format)
 
 
 def luma(images: Tensor) -> Tensor:
@@ -32,6 +40,12 @@ def pool(maps: Tensor, grid: tuple[int, int]) -> Tensor:
     return rows @ maps @ columns.T
 
 
+def enlarge(maps: Tensor, size: tuple[int, int]) -> Tensor:
+    """Bilinear interpolation. As two products it is far quicker than PyTorch's CPU kernel."""
+    rows = _tents(size[0], maps.shape[-2], maps.device)
+    return rows @ maps @ _tents(size[1], maps.shape[-1], maps.device).T
+
+
 def blur(maps: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur of small maps that treats the border fairly."""
     rows = _gaussian(maps.shape[-2], sigma, maps.device)
@@ -50,6 +64,11 @@ def _overlaps(cells: int, pixels: int, device: torch.device) -> Tensor:
     left = torch.arange(pixels)
     shared = (torch.minimum(edges[1:], left + 1) - torch.maximum(edges[:-1], left)).clamp(min=0)
     return (shared * cells / pixels).to(device, torch.float32)
+
+
+@cache
+def _tents(pixels: int, cells: int, device: torch.device) -> Tensor:
+    return F.interpolate(torch.eye(cells)[None], pixels, mode="linear")[0].T.contiguous().to(device)
 
 
 @cache

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fzip.scoring.images import laplacian, luma, pool, warp
+from fzip.scoring.images import enlarge, laplacian, luma, pool, warp
 from fzip.scoring.transport import transport
 
 Measures = dict[str, Tensor]
@@ -16,10 +16,10 @@ Solver = tuple[float, int, float, float]  # epsilon, iterations, birth cost, dea
 PIXELS_PER_CELL = 8  # of the square picture on which flow is found
 
 
-def measure_frames(images: Tensor, small: Tensor, z: Tensor, solver: Solver) -> Measures:
-    """Of images in [0, 1], their square copies and their unit tokens. `_names` are not kept."""
-    cells = small.shape[2] // PIXELS_PER_CELL, small.shape[3] // PIXELS_PER_CELL
-    grey, square = luma(images).mul_(255), small * 255
+def measure_frames(images: Tensor, square: Tensor, z: Tensor, solver: Solver) -> Measures:
+    """Of images, their square copies and their unit tokens. `_names` are not kept."""
+    cells = square.shape[2] // PIXELS_PER_CELL, square.shape[3] // PIXELS_PER_CELL
+    grey = luma(images)
     padded = F.pad(luma(square), (1, 1, 1, 1), mode="replicate")
     slope = (padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]).abs_()
     slope += (padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]).abs_()
@@ -52,20 +52,21 @@ def measure_steps(
     cells = after["fine"].shape[-2], after["fine"].shape[-1]
 
     def on_grid(per_token: Tensor) -> Tensor:
-        return F.interpolate(per_token.view(-1, 1, *token_grid), cells, mode="bilinear")[:, 0]
+        return enlarge(per_token.view(-1, *token_grid), cells)
 
     moved = transport(before["_z"], after["_z"], *solver)
     residual = after["_square"] - warp(before["_square"], flow)
-    full_flow = F.interpolate(flow, after["_grey"].shape[1:], mode="bilinear")
+    halves = pool(flow, (2 * cells[0], 2 * cells[1]))
+    full_flow = enlarge(halves, after["_grey"].shape[1:])
     grain = after["_grey"] - warp(before["_grey"][:, None], full_flow)[:, 0]
-    cell_flow = pool(flow, cells)
+    cell_flow = pool(halves, cells)
     return {
         "cost": on_grid(moved.cost - after["_cost"]),
         "birth": on_grid(moved.birth - after["_birth"]),
         "death": on_grid(moved.death - before["_death"]),
         "flow": cell_flow,
         "flow_change": cell_flow - warp(pool(earlier_flow, cells), cell_flow),
-        "flow_bend": pool(laplacian(pool(flow, (2 * cells[0], 2 * cells[1]))).abs_().sum(1), cells),
+        "flow_bend": pool(laplacian(halves).abs_().sum(1), cells),
         "residual": pool(residual.abs(), cells).mean(1),
         "flicker": pool(residual, cells).abs_().mean(1),
         "grain": pool(laplacian(grain).abs_(), cells),

@@ -27,12 +27,11 @@ class Window:
 
     def lasting(self, maps: Tensor) -> Tensor:
         """What holds over an area and over time. Chance peaks do neither."""
-        return self.along_motion(self.blur(maps, 1.2), self.persistence)
+        maps = self.blur(maps, 0.8)
+        return maps if self.persistence == 0 else (self._nearness @ maps.flatten(1)).view_as(maps)
 
     def along_motion(self, maps: Tensor, seconds: float) -> Tensor:
         """Average [T, G, G] over the past and future of each point of the scene, within a shot."""
-        if seconds == 0:
-            return maps
         decay = (-self.elapsed / seconds).exp() * self._same_shot
         flow = self.measures["flow"]
         # Both directions share one loop: step t of the second is step T - 1 - t of the clip.
@@ -47,6 +46,14 @@ class Window:
         return (total - maps) / (weight - 1)
 
     @cached_property
+    def _nearness(self) -> Tensor:
+        """[T, T] weights over time, in place: a fill follows the object, not the scene behind it."""
+        joined = self._same_shot & self.elapsed.isfinite()
+        shot, time = (~joined).cumsum(0), self.elapsed.where(joined, 0).cumsum(0)
+        apart = (time[:, None] - time).abs() / self.persistence
+        return (-apart).masked_fill((shot[:, None] != shot) | (apart > 20), -torch.inf).softmax(1)
+
+    @cached_property
     def _same_shot(self) -> Tensor:
         thumbnails = self.measures["thumbnail"].mean(1, keepdim=True)
         expected = warp(thumbnails.roll(1, 0), self.measures["flow"])
@@ -57,3 +64,12 @@ class Window:
 def relative(maps: Tensor) -> Tensor:
     """Against the frame's own median, which takes out the camera and the codec."""
     return maps - maps.flatten(1).median(1).values[:, None, None]
+
+
+def unpredicted(maps: Tensor, *predictors: Tensor) -> Tensor:
+    """What is left of each frame's map after a straight-line fit to the predictors."""
+    y, *columns = (m.flatten(1) - m.mean((1, 2))[:, None] for m in (maps, *predictors))
+    x = torch.stack(columns, -1)
+    ridge = torch.eye(len(columns), device=x.device)  # keeps a flat frame solvable
+    slopes = torch.linalg.solve(x.mT @ x + ridge, x.mT @ y[..., None])
+    return (y - (x @ slopes)[..., 0]).view_as(maps)

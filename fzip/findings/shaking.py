@@ -1,0 +1,57 @@
+"""A patch that shakes against the scene, as a badly tracked insert does."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fzip.findings.events import Candidate
+from fzip.findings.evidence import Evidence, peak_region, runs
+from fzip.scoring.measures import PIXELS_PER_CELL
+
+_SECONDS, _MIN_FRAMES = 0.5, 8
+_MIN_SHAKE = 0.6
+
+
+def find_shaking(evidence: Evidence) -> Iterator[Candidate]:
+    span = evidence.frames_in(_SECONDS, at_least=_MIN_FRAMES)
+    starts = np.arange(3, len(evidence) - span + 1, max(1, span // 4))
+    # Repeated pictures make everything that moves stop and go.
+    peaks = np.array(
+        [
+            0.0 if evidence.repeated[t - 2 : t + span].any() else _shake(evidence, t, span).max()
+            for t in starts
+        ]
+    )
+    for first, last in runs(peaks > _MIN_SHAKE):
+        best = first + int(peaks[first : last + 1].argmax())
+        value, shake = float(peaks[best]), _shake(evidence, starts[best], span)
+        since, until = next(run for run in runs(peaks > value / 2) if run[1] >= best)
+        # A window counts once half of it shakes.
+        start, end = int(starts[since]) + span // 4, int(starts[until]) + span - 1
+        yield Candidate("region_shakes", start, end, value, peak_region(shake), {"shake": value})
+
+
+def _shake(evidence: Evidence, first: int, span: int) -> np.ndarray:
+    """[G, G]: how far the motion at each place reverses from frame to frame, in most frames.
+
+    Real things keep their direction for a few frames. Flow also flickers where it fails, so the
+    reversal is held against the distance that the flow leaves unexplained.
+    """
+    rows = slice(first, first + span)
+    flow = evidence.flow[first - 2 : rows.stop]
+    own = _smooth(flow) * flow.shape[-1] * PIXELS_PER_CELL  # in pixels, as `slope` is
+    own -= np.median(own, (2, 3), keepdims=True)
+    change = np.diff(own, axis=0)
+    reversal = np.sqrt((-change[1:] * change[:-1]).sum(1).clip(0))
+    drift = np.linalg.norm(own[2:] + own[1:-1] + own[:-2], axis=1) / 3
+    unexplained = _smooth(evidence.residual[rows]) / (_smooth(evidence.slope[rows]) + 0.1)
+    shake = reversal / (drift + unexplained + 0.1)
+    shake /= 1 + np.quantile(shake, 0.7, (1, 2), keepdims=True)
+    held = np.array([cv2.erode(frame, np.ones((2, 2))) for frame in shake])
+    return np.asarray(np.quantile(held, 0.5, 0, method="lower"))
+
+
+def _smooth(maps: np.ndarray) -> np.ndarray:
+    planes = maps.reshape(-1, *maps.shape[-2:])
+    return np.array([cv2.GaussianBlur(plane, (5, 5), 0.8) for plane in planes]).reshape(maps.shape)
