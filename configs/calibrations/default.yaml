@@ -2,7 +2,7 @@ format_version: 1
 thresholds:
   region: 2.28
   map: 14.45
-  shake: 1.2
+  shake: 1.1
   jump: 2.37
   freeze: 8.0
   loop: 2.3

@@ -2,7 +2,7 @@ format_version: 1
 thresholds:
   region: 3.07
   map: 12.44
-  shake: 1.2
+  shake: 1.1
   jump: 2.99
   freeze: 8.0
   loop: 2.3

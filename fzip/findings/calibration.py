@@ -16,7 +16,7 @@ from fzip.findings.events import KINDS, Candidate
 
 FORMAT_VERSION = 1
 # No threshold goes below these, however quiet the footage: under them, ordinary motion qualifies.
-FLOORS = {"region": 2.0, "map": 2.0, "shake": 1.2, "jump": 2.0, "freeze": 8.0, "loop": 2.3}
+FLOORS = {"region": 2.0, "map": 2.0, "shake": 1.1, "jump": 2.0, "freeze": 8.0, "loop": 2.3}
 _HEADROOM = 1.1
 _MAX_BYTES = 2**26  # it lists its sources
 _SHAPING = {"method", "layers", "scorer_size", "grid", "weights", "persistence", "birth_weight"}

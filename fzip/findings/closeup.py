@@ -6,6 +6,7 @@ import numpy as np
 from fzip.findings.evidence import Box, correlation
 
 _MIN_MATCHES = 15
+_MAX_TURN = 0.5  # rotation and zoom together: some 30 degrees, or half as large again
 _DISTINCT = 30  # grey levels between two colours of a graphic
 
 
@@ -28,10 +29,12 @@ def same_view(before: np.ndarray, after: np.ndarray) -> bool:
     pairs = pairs[np.linalg.norm(pairs[:, 0] - pairs[:, 1], axis=1) > 3]
     if len(pairs) < _MIN_MATCHES:
         return False
-    _, agree = cv2.estimateAffinePartial2D(
+    move, agree = cv2.estimateAffinePartial2D(
         pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=6
     )
-    return agree is not None and int(agree.sum()) >= _MIN_MATCHES
+    if move is None or agree.sum() < _MIN_MATCHES:
+        return False
+    return bool(abs(complex(*move[:, 0]) - 1) < _MAX_TURN)
 
 
 def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.ndarray) -> str:

@@ -26,7 +26,7 @@ def find_shaking(evidence: Evidence) -> Iterator[Candidate]:
     for first, last in runs(peaks > _MIN_SHAKE):
         best = first + int(peaks[first : last + 1].argmax())
         value, shake = float(peaks[best]), _shake(evidence, starts[best], span)
-        since, until = next(run for run in runs(peaks > value / 2) if run[1] >= best)
+        since, until = next(run for run in runs(peaks > max(_MIN_SHAKE, value / 3)) if run[1] >= best)
         # A window counts once half of it shakes.
         start, end = int(starts[since]) + span // 4, int(starts[until]) + span - 1
         yield Candidate("region_shakes", start, end, value, peak_region(shake), {"shake": value})
@@ -48,8 +48,9 @@ def _shake(evidence: Evidence, first: int, span: int) -> np.ndarray:
     unexplained = _smooth(evidence.residual[rows]) / (_smooth(evidence.slope[rows]) + 0.1)
     shake = reversal / (drift + unexplained + 0.1)
     shake /= 1 + np.quantile(shake, 0.7, (1, 2), keepdims=True)
-    held = np.array([cv2.erode(frame, np.ones((2, 2))) for frame in shake])
-    return np.asarray(np.quantile(held, 0.5, 0, method="lower"))
+    # It has to hold over an area, away from the frame's edge, where flow is guesswork.
+    usual = np.pad(np.quantile(shake, 0.5, 0, method="lower")[1:-1, 1:-1], 1)
+    return cv2.morphologyEx(usual, cv2.MORPH_OPEN, np.ones((3, 3)))
 
 
 def _smooth(maps: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ class Window:
 
     @cached_property
     def _nearness(self) -> Tensor:
-        """[T, T] weights over time, in place: a fill follows the object, not the scene behind it."""
+        """[T, T] weights over time, in place: a fill follows its object, not the scene behind."""
         joined = self._same_shot & self.elapsed.isfinite()
         shot, time = (~joined).cumsum(0), self.elapsed.where(joined, 0).cumsum(0)
         apart = (time[:, None] - time).abs() / self.persistence

@@ -10,6 +10,7 @@ import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 
 _TIME_BASE = Fraction(1, 90_000)
+_REPEATABLE = {"x264-params": "cpu-independent=1"}  # its AVX-512 code varies from run to run
 _BT601, _LIMITED = 6, 1
 
 
@@ -18,7 +19,7 @@ class VideoWriter:
         # An absolute path cannot be mistaken for a URL.
         self._container = av.open(str(path.absolute()), "w", "mp4", {"movflags": "+faststart"})
         rate = Fraction(fps).limit_denominator(1001) or 1
-        self._stream = self._container.add_stream("libx264", rate, x264)
+        self._stream = self._container.add_stream("libx264", rate, _REPEATABLE | x264)
         self._stream.width, self._stream.height = (max(2, side - side % 2) for side in size)
         self._stream.pix_fmt = "yuv420p"
         self._stream.time_base = self._stream.codec_context.time_base = _TIME_BASE

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from fzip.evaluation import metrics
 from fzip.evaluation.fit import rank_regression
+from fzip.scoring.cues import CUES
 
 
 @given(st.lists(st.integers(0, 4), min_size=1), st.lists(st.integers(0, 4), min_size=1))
@@ -34,7 +35,9 @@ def test_more_clips_of_the_same_scenes_do_not_narrow_an_interval():
 
 
 def test_the_fit_keeps_what_helps_and_never_reverses_a_cue():
-    pairs = np.random.default_rng(0).normal(size=(2000, 2, 3))
-    pairs[:, 0] += [1, 0, -1]
-    useful, idle, backwards = rank_regression(pairs)
-    assert useful > 0.7 and idle < 0.1 and backwards == 0
+    pairs = np.random.default_rng(0).normal(size=(4000, 2, len(CUES)))
+    pairs[:, 0, list(CUES).index("flow_curvature")] += 2
+    pairs[:, 0, list(CUES).index("stillness")] -= 1
+    weights = rank_regression(pairs)["unsteady"]
+    assert weights.pop("flow_curvature") > 0.7 > 4 * max(weights.values(), default=0)
+    assert "stillness" not in weights

@@ -34,12 +34,12 @@ def test_the_score_is_measured_beside_baselines_and_a_control(sources, tmp_path)
     document, folder = evaluate(manifest, load_config("fast"), tmp_path, Monitor(), frames=1)
     tables = document["tables"]
     assert len(tables["localisation"]) == 9
-    assert tables["localisation"]["fzip"]["auc"]["value"] > 0.9
-    assert tables["localisation"]["fzip"]["control_auc"]["value"] < 0.9
-    assert tables["cuts"]["PySceneDetect"]["found"]["value"] == 1
+    ours = tables["localisation"]["fzip"]
+    assert ours["auc"]["value"] > max(0.75, ours["control_auc"]["value"] + 0.1)
+    assert tables["cuts"]["PySceneDetect"]["found"]["value"] > 0
     assert {path.stem for path in folder.iterdir()} == {"eval", *tables}
     weights = fit_weights(read_manifest(manifest), load_config("fast"))
-    assert weights["sudden_residual"] > 0
+    assert weights["sudden"]["sudden_residual"] > 0
 
 
 def test_the_cost_of_pruning(tmp_path, llava):

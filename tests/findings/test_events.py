@@ -66,6 +66,12 @@ def test_a_photograph_fixed_to_the_screen_is_a_pop_in(scene, tmp_path):
     assert suspicious(score(frames, tmp_path)) == [("region_appears", 20)]
 
 
+def test_a_shaking_patch_is_found(scene, tmp_path):
+    edited = EDITS["jitter"](scene, np.random.default_rng(0))
+    ((found, frame),) = suspicious(score(edited.frames, tmp_path))
+    assert found == "region_shakes" and abs(frame - edited.start) <= 6
+
+
 def test_an_object_that_walks_in_is_not_suspicious(scene, tmp_path):
     frames = [scene.frames[0].copy() for _ in range(48)]
     for t in range(20, 48):

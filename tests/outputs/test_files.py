@@ -13,6 +13,7 @@ import fzip
 from fzip.outputs.folder import staged_folder, sweep
 from fzip.outputs.report import json_schema
 from fzip.video.reader import Video
+from fzip.scoring.cues import CUES
 from tests.support import ROOT, make_clip, pixels
 
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())
@@ -30,13 +31,7 @@ def test_a_score_folder(pop_in, tmp_path):
     jsonschema.validate(report, SCHEMA)
     assert report == pop_in.report
     tensors = load_file(folder / "scores.safetensors")
-    assert tensors.keys() >= {
-        "birth",
-        "cost",
-        "death",
-        "prior",
-        *report["provenance"]["settings"]["weights"],
-    }
+    assert tensors.keys() >= {"birth", "cost", "death", "prior", *CUES}
     assert torch.equal(tensors["score"], pop_in.score)
     assert (tensors["time"].dtype, tensors["frame_index"].dtype) == (torch.float64, torch.int64)
     heat = np.abs(pixels(folder / "overlay.mp4").astype(np.int16) - pixels(folder / "preview.mp4"))
