@@ -1,8 +1,8 @@
 """Clocks and gauges for the speed benchmarks."""
 
-import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 
@@ -10,6 +10,13 @@ from benchmarks.commands import FZIP
 from fzip.devices import resolve_device, synchronise
 
 DEVICE = resolve_device("auto")
+# A child's peak memory starts from its parent's, so the command is run from a small process.
+_GAUGE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def side_by_side(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
@@ -26,9 +33,6 @@ def side_by_side(jobs: dict[str, Callable[[], object]], rounds: int) -> dict[str
 
 def whole_command(*arguments: object) -> tuple[float, float]:
     """The seconds that an fzip command takes, and the peak megabytes of its largest process."""
-    started = time.perf_counter()
-    process = subprocess.Popen([*FZIP, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"fzip {arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    report = subprocess.check_output([sys.executable, "-c", _GAUGE, *FZIP, *map(str, arguments)])
+    seconds, kilobytes = map(float, report.split())
+    return seconds, kilobytes / 1024

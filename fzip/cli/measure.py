@@ -80,8 +80,9 @@ def evaluate(
 def _cell(estimate: "Estimate | None") -> str:
     if estimate is None:
         return ""
-    digits = 0 if estimate["high"] >= 10 else 3 if 0 < estimate["high"] < 0.1 else 2
-    return "{value:.{n}f} [{low:.{n}f}, {high:.{n}f}]".format(**estimate, n=digits)
+    size = max(abs(estimate["low"]), abs(estimate["high"]))
+    digits = 0 if size >= 10 else 3 if 0 < size < 0.1 else 2
+    return "{value:z.{n}f} [{low:z.{n}f}, {high:z.{n}f}]".format(**estimate, n=digits)
 
 
 def plant(

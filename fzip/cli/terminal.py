@@ -47,12 +47,12 @@ def table(
     for row in rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     grid.min_width = len(title)
-    (console if console.is_terminal else _wide(console)).print("", grid)
-
-
-def _wide(console: Console) -> Console:
-    """A file has no width, so nothing in it should be folded."""
-    return Console(file=console.file, width=10_000, force_terminal=False, markup=False)
+    if console.is_terminal:
+        console.print("", grid)
+    else:  # a file has no width, so nothing in it is folded or padded
+        line(console=console)
+        for parts in console.render_lines(grid, console.options.update_width(10_000), pad=False):
+            line("".join(part.text for part in parts).rstrip(), console=console)
 
 
 def show_seconds(seconds: dict[str, float], console: Console = err) -> None:

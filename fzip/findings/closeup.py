@@ -60,8 +60,12 @@ def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.
     stroke = 2 * round(max(width, height) / 100) + 1
     filled = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((stroke, stroke)))
     appears = _outline(after, filled) >= _outline(before, filled)
-    if _is_text(before, after, change, changed, stroke) or _is_flat(
-        after if appears else before, filled
+    if (
+        _is_text(before, after, change, changed, stroke)
+        or _is_row_of_letters(changed)
+        or _is_flat(after if appears else before, filled)
+        or _is_panel(after, aligned[window], filled, stroke)
+        or _is_panel(aligned[window], after, filled, stroke)
     ):
         return "caption_or_logo"
     if _same_detail(aligned[window], after, filled):
@@ -72,9 +76,8 @@ def classify_region(before: np.ndarray, after: np.ndarray, box: Box, motion: np.
 def holds_graphics(frame: np.ndarray, box: Box) -> bool:
     """Whether a box is mostly lettering on a flat ground, as a ticker is."""
     patch = frame[_window(box, frame.shape[1], frame.shape[0], margin=0)]
-    strokes = np.abs(_grey(patch).astype(int) - cv2.medianBlur(_grey(patch), 15)) > 60
     pixels = patch.reshape(-1, 3)
-    return bool(strokes.mean() > 0.03 and _palette_share(pixels, 2, 6) > 0.4)
+    return bool(_ink(patch, 7, 60).mean() > 0.03 and _palette_share(pixels, 2, 6) > 0.4)
 
 
 def _window(box: Box, width: int, height: int, margin: float = 0.03) -> tuple[slice, slice]:
@@ -113,6 +116,12 @@ def _palette_share(pixels: np.ndarray, colours: int, tolerance: int) -> float:
     return close / len(pixels)
 
 
+def _ink(rgb: np.ndarray, stroke: int, contrast: int) -> np.ndarray:
+    """Thin marks that stand out from their ground."""
+    grey = _grey(rgb)
+    return np.asarray(cv2.absdiff(grey, cv2.medianBlur(grey, 2 * stroke + 1)) > contrast)
+
+
 def _is_text(
     before: np.ndarray,
     after: np.ndarray,
@@ -125,12 +134,37 @@ def _is_text(
     if thick.sum() > 0.3 * changed.sum():
         return False
     for side in (after, before):
-        grey = _grey(side)
-        ink = changed & (np.abs(grey.astype(int) - cv2.medianBlur(grey, 2 * stroke + 1)) > 20)
+        ink = changed & _ink(side, stroke, 20)
         sharp = ink.any() and np.median(_local_range(side, 5)[ink]) > 0.8 * np.median(change[ink])
         if sharp and ink.sum() > 0.4 * changed.sum() and _palette_share(side[ink], 2, 45) > 0.6:
             return True
     return False
+
+
+def _is_row_of_letters(changed: np.ndarray) -> bool:
+    """Separate shapes of one height on one line, however bold or faint they are."""
+    shapes = cv2.connectedComponentsWithStats(changed.astype(np.uint8))[2][1:]
+    _, top, _, height, area = shapes[shapes[:, cv2.CC_STAT_HEIGHT] >= 8].T
+    slack = 0.12 * height[:, None]
+    in_line = (abs(top - top[:, None]) <= slack) & (abs(height - height[:, None]) <= slack)
+    return bool(((in_line.sum(1) >= 4) & (in_line @ area > 0.5 * changed.sum())).any())
+
+
+def _is_panel(picture: np.ndarray, scene: np.ndarray, filled: np.ndarray, stroke: int) -> bool:
+    """An evenly tinted box, known by the scene that shows through it or by its lettering."""
+    inside = cv2.erode(filled, np.ones((3, 3))) > 0
+    ink = inside & _ink(picture, stroke, 70) & ~_ink(scene, stroke, 70)
+    ground = inside & (cv2.dilate(ink.astype(np.uint8), np.ones((5, 5))) == 0)
+    if ground.sum() < 20:
+        return False
+    old, new = (frame[ground] - np.median(frame[ground], 0) for frame in (scene, picture))
+    misfits = np.array([np.median(abs(new - share * old).max(1)) for share in np.arange(11) / 10])
+    if misfits.min() + 1 < 0.5 * min(misfits[0], misfits[-1]):
+        return True
+    marks = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
+    lettered = (marks >= 8).sum() >= 4 and ink.sum() > max(0.03 * inside.sum(), 2 * marks.max())
+    even = misfits.min() < (7 if misfits.argmin() else 4)  # an opaque box has no shading at all
+    return bool(lettered and even and _palette_share(picture[ink], 2, 45) > 0.6)
 
 
 def _is_flat(picture: np.ndarray, filled: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fzip.findings import closeup
 from fzip.findings.events import Candidate
-from fzip.findings.evidence import Box, Evidence, rms
+from fzip.findings.evidence import Box, Evidence, blobs, rms
 from fzip.findings.jumps import find_jumps
 from fzip.findings.ordinary import find_damage, find_entrances, find_fades, find_gaps
 from fzip.findings.regions import find_lasting_regions, find_sudden_regions
@@ -37,7 +37,7 @@ _LASTING = {"region_inconsistent", "region_shakes"}
 _SIDE_EFFECTS = _LASTING | {"object_enters"}
 # What an event accounts for in its own frames and the next one.
 _EXPLAINS = {
-    "fade": _STEPS | _SIDE_EFFECTS | {"frames_frozen"},
+    "fade": _STEPS | _SIDE_EFFECTS | {"frames_frozen", "frames_looped"},
     "frames_frozen": _REGIONS | {"frames_missing", "key_frame_pulse"} | _SIDE_EFFECTS,
     "frames_looped": _REGIONS | _JUMPS | {"scene_cut"} | _SIDE_EFFECTS,
     "frames_foreign": _REGIONS | _SIDE_EFFECTS,
@@ -113,6 +113,9 @@ def _is_confined(evidence: Evidence, row: int, boxes: list[Box]) -> bool:
     rows = [row, *np.concatenate(evidence.neighbours(row, 2)).tolist()]
     steps = np.array([evidence.difference(t) for t in rows])
     inside = np.any([_cells(box, steps.shape[-1]) for box in boxes], axis=0)
+    # A box may hold only the part of a caption that the flow could not explain.
+    stark = steps[0] > np.maximum(0.4 * rms(steps[:1, inside]), 4 * np.median(steps[1:], 0))
+    inside |= next((b for b in blobs(stark) if (b & inside).any() and b.mean() < 0.2), False)
     if inside.all():
         return False
     outer, inner = rms(steps[..., ~inside]), rms(steps[..., inside])

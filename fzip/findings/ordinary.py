@@ -18,7 +18,14 @@ def find_fades(evidence: Evidence) -> Iterator[Candidate]:
             last = first + 2 * reach
             if not found[first : last + 1].any() and _is_mix(evidence, first, last):
                 fading[first + 1 : last + 1] = True
+    # Near full brightness a fade is too slight for a mix, but the light still changes at its pace.
+    change = np.diff(evidence.brightness, prepend=evidence.brightness[0])
     for first, last in runs(fading):
+        pace = np.median(change[first : last + 1])
+        while abs(pace) > 1 and 0.3 < change[first - 1] / pace < 2:
+            first -= 1
+        while abs(pace) > 1 and last + 1 < len(change) and 0.3 < change[last + 1] / pace < 2:
+            last += 1
         yield Candidate("fade", first, last)
 
 

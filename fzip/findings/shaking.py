@@ -15,7 +15,7 @@ _MIN_SHAKE = 0.6
 
 def find_shaking(evidence: Evidence) -> Iterator[Candidate]:
     span = evidence.frames_in(_SECONDS, at_least=_MIN_FRAMES)
-    starts = np.arange(3, len(evidence) - span + 1, max(1, span // 4))
+    starts = range(3, len(evidence) - span + 1, max(1, span // 4))
     # Repeated pictures make everything that moves stop and go.
     peaks = np.array(
         [
@@ -26,9 +26,11 @@ def find_shaking(evidence: Evidence) -> Iterator[Candidate]:
     for first, last in runs(peaks > _MIN_SHAKE):
         best = first + int(peaks[first : last + 1].argmax())
         value, shake = float(peaks[best]), _shake(evidence, starts[best], span)
-        since, until = next(run for run in runs(peaks > max(_MIN_SHAKE, value / 3)) if run[1] >= best)
+        since, until = next(
+            run for run in runs(peaks > max(_MIN_SHAKE, value / 3)) if run[1] >= best
+        )
         # A window counts once half of it shakes.
-        start, end = int(starts[since]) + span // 4, int(starts[until]) + span - 1
+        start, end = starts[since] + span // 4, starts[until] + span - 1
         yield Candidate("region_shakes", start, end, value, peak_region(shake), {"shake": value})
 
 

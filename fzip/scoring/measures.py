@@ -57,7 +57,7 @@ def measure_steps(
     moved = transport(before["_z"], after["_z"], *solver)
     residual = after["_square"] - warp(before["_square"], flow)
     halves = pool(flow, (2 * cells[0], 2 * cells[1]))
-    full_flow = enlarge(halves, after["_grey"].shape[1:])
+    full_flow = enlarge(halves, (after["_grey"].shape[1], after["_grey"].shape[2]))
     grain = after["_grey"] - warp(before["_grey"][:, None], full_flow)[:, 0]
     cell_flow = pool(halves, cells)
     return {

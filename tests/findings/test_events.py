@@ -60,6 +60,31 @@ def test_an_ordinary_edit_is_named_and_not_suspicious(scene, tmp_path, edit, kin
     assert kind in {event.kind for event in result.events}
 
 
+@pytest.mark.parametrize("shade", [0.0, 0.4, 0.7])
+def test_a_caption_on_a_see_through_box_is_not_suspicious(scene, tmp_path, shade):
+    frames = np.array(scene.frames)
+    for frame in frames[15:35]:
+        frame[205:250, 110:370] = frame[205:250, 110:370] * shade
+        cv2.putText(frame, "Back at noon", (120, 238), cv2.FONT_HERSHEY_DUPLEX, 1, (255, 230, 0), 2)
+    assert not suspicious(score(frames, tmp_path))
+
+
+def test_a_bold_watermark_is_not_suspicious(scene, tmp_path):
+    frames = np.array([scene.frames[0] // 4 + 60] * 40)
+    letters = np.zeros_like(frames[0])
+    for place, letter in enumerate("SAMPLE"):
+        cv2.putText(
+            letters, letter, (70 + 58 * place, 160), cv2.FONT_HERSHEY_DUPLEX, 2, (70,) * 3, 9
+        )
+    frames[20:] += letters
+    assert not suspicious(score(frames, tmp_path))
+
+
+def test_fading_in_and_out_of_a_still_scene_is_no_loop(scene, tmp_path):
+    light = np.clip(np.minimum(np.arange(72), np.arange(72)[::-1]) / 20, 0, 1)
+    assert not suspicious(score([(scene.frames[0] * x).astype(np.uint8) for x in light], tmp_path))
+
+
 def test_a_photograph_fixed_to_the_screen_is_a_pop_in(scene, tmp_path):
     frames = np.array(scene.frames)
     frames[20:, 10:80, 380:470] = scene.donor[0][100:170, 100:190]

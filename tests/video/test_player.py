@@ -15,7 +15,9 @@ from tests.support import ffmpeg, make_clip, pixels
 
 def shown(path, width, height, filters=""):
     scale = f"{filters}scale={width}:{height}:flags=area"
-    raw = ffmpeg("-i", path, *f"-vf {scale} -vsync passthrough -pix_fmt rgb24 -f rawvideo -".split())
+    raw = ffmpeg(
+        "-i", path, *f"-vf {scale} -vsync passthrough -pix_fmt rgb24 -f rawvideo -".split()
+    )
     return np.frombuffer(raw, np.uint8).reshape(-1, height, width, 3)
 
 
