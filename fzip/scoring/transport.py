@@ -40,6 +40,8 @@ def transport_scores(
     Row k of `cost` and `birth` is frame k + 1; row k of `death` is frame k. Results are float32,
     or float64 for float64 tokens.
     """
+    if not isinstance(tokens, Tensor):
+        raise ConfigError(f"tokens must be one torch tensor, got {type(tokens).__name__}")
     if tokens.ndim != 3 or 0 in tokens.shape:
         raise ConfigError(f"tokens must have the shape [T, N, D], got {list(tokens.shape)}")
     if not 0 < epsilon < math.inf:

@@ -105,3 +105,8 @@ def test_half_precision_and_single_frames():
 def test_bad_arguments_are_named(bad):
     with pytest.raises(ValueError, match=f"got {next(iter(bad.values()))}"):
         fzip.transport_scores(drifting(0), **bad)
+
+
+def test_a_list_of_frames_is_refused_by_name():
+    with pytest.raises(fzip.ConfigError, match="got list"):
+        fzip.transport_scores(list(drifting(0)))
