@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-from rich.padding import Padding
-from rich.text import Text
-
 from fzip.batch.job import Outcome
 from fzip.batch.summary import Row
 from fzip.cli import terminal
@@ -61,7 +58,7 @@ def _show_details(outcome: Outcome) -> None:
     moments = (f"{timecode(m['time'])} ({m['score']:.2f})" for m in outcome.top_moments)
     line(("  top moments: ", "dim"), ", ".join(moments))
     if not outcome.pruning:
-        terminal.out.print(Padding(Text(outcome.assessment or ""), (1, 0, 1, 2), expand=False))
+        terminal.paragraph(outcome.assessment or "")
 
 
 def show_ranking(rows: list[Row], flags: RunFlags, index: Path | None) -> None:

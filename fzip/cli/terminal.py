@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -24,6 +25,11 @@ def line(*parts: str | tuple[str, str], console: Console = out) -> None:
     """One line, never wrapped, of plain or (text, style) parts."""
     styled = ((part, "") if isinstance(part, str) else part for part in parts)
     console.print(Text.assemble(*((printable(t), style) for t, style in styled)), soft_wrap=True)
+
+
+def paragraph(text: str) -> None:
+    for part in ("", *textwrap.wrap(text, max(20, min(out.width, 100) - 2)), ""):
+        line(part and f"  {part}")
 
 
 def error(message: str) -> None:
