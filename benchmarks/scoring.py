@@ -25,6 +25,7 @@ _LENGTH, _PAPER_LENGTH, _BARE_PASSES, _ROUNDS = 360, 32, 12, 3
 
 def _stock_siglip() -> Any:
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     return transformers.SiglipVisionModel.from_pretrained(locate(scorer("paper")).path).to(DEVICE)
 
 

@@ -1,5 +1,6 @@
 """What a prompt costs the language model, and how far pruning moves its answer."""
 
+import os
 from itertools import accumulate
 
 import torch
@@ -22,6 +23,7 @@ def prefill_flops(tower: ProjectedTower, length: int) -> int:
 
 def peak_bytes(tower: ProjectedTower, embeddings: Tensor) -> int:
     """The most memory that the prefill holds at once, its key-value cache included, weights not."""
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # or the profiler logs each start and stop
     with torch.autograd.profiler.profile(profile_memory=True) as profile:
         tower.model(inputs_embeds=embeddings, use_cache=True, logits_to_keep=1)
     changes = [event for event in profile.kineto_results.events() if event.name() == "[memory]"]
