@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from fzip.findings.events import Candidate
@@ -20,6 +21,7 @@ _MIN_STEP = 1.5  # grey levels; a smaller step on a key frame is the codec refre
 _MAX_INTERRUPTION = 0.5  # seconds; anything longer is a shot of its own
 _MAX_REVERSAL = 10.0
 _RECURRENCE = 1.5
+_NEW_COLOURS = 15.0  # grey levels between two frames' sorted colours
 _CLEAR_STEP, _RIVALS = 4.0, 7  # grey levels; frames on each side
 
 
@@ -79,6 +81,8 @@ def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:
 
 def _single(evidence: Evidence, spike: Candidate, nearby: list[Candidate]) -> Candidate:
     row = spike.start
+    if _is_matched_cut(evidence, row):
+        return replace(spike, kind="scene_cut")
     if _only_brightness(evidence, row - 1, row):
         return replace(spike, kind="flash")
     if _is_cut(evidence, row):
@@ -154,3 +158,13 @@ def _is_cut(evidence: Evidence, row: int) -> bool:
         return False
     unchanged = np.mean(evidence.difference(row)[lit] < 5)
     return bool(unchanged < 0.4 and correlation(before[lit], after[lit]) < 0.7)
+
+
+def _is_matched_cut(evidence: Evidence, row: int) -> bool:
+    """Two shots can share a layout, such as sky over land, but not their detail and colours too."""
+    pair = evidence.thumbnail[row - 1 : row + 1]
+    details = (grey - cv2.blur(grey, (3, 3)) for grey in pair.mean(1))
+    before, after = np.sort(pair.reshape(2, 3, -1))
+    recoloured = np.sqrt(np.square(after - before).mean()) > _NEW_COLOURS
+    unchanged = np.mean(evidence.difference(row) < 5)
+    return bool(recoloured and unchanged < 0.4 and correlation(*details) < 0.25)

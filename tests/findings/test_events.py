@@ -60,6 +60,13 @@ def test_an_ordinary_edit_is_named_and_not_suspicious(scene, tmp_path, edit, kin
     assert kind in {event.kind for event in result.events}
 
 
+def test_a_cut_between_shots_with_one_layout_is_a_cut(scene, tmp_path):
+    sky_over_land = np.linspace(150, 0, 270)[:, None, None]
+    shots = [*scene.frames[:24], *scene.donor[24:48]]
+    result = score([(0.4 * frame + sky_over_land).astype(np.uint8) for frame in shots], tmp_path)
+    assert [(event.kind, event.start_frame) for event in result.events] == [("scene_cut", 24)]
+
+
 @pytest.mark.parametrize("shade", [0.0, 0.4, 0.7])
 def test_a_caption_on_a_see_through_box_is_not_suspicious(scene, tmp_path, shade):
     frames = np.array(scene.frames)
