@@ -47,7 +47,7 @@ _EXPLAINS = {
 }
 # Frames between two events of a kind, up to which they are one.
 _JOIN = {"frame_rate_conversion": 60, "frames_looped": 5, "caption_or_logo": 5, "flash": 2}
-_MAX_CONFINED = 0.65  # of the frame; past this, too little is left to show that the scene goes on
+_MAX_CONFINED = 0.65  # of the picture; past this, too little is left to show the scene going on
 _MIN_LOOK = 1.7  # a weaker region is under every threshold, and not worth decoding for
 
 
@@ -117,7 +117,7 @@ def _is_confined(evidence: Evidence, row: int, boxes: list[Box]) -> bool:
     # A box may hold only the part of a caption that the flow could not explain.
     stark = steps[0] > np.maximum(0.4 * rms(steps[:1, inside]), 4 * np.median(steps[1:], 0))
     inside |= next((b for b in blobs(stark) if (b & inside).any() and b.mean() < 0.2), False)
-    if inside.mean() > _MAX_CONFINED:
+    if max(inside.mean(), inside[evidence.inside_bars(row)].mean()) > _MAX_CONFINED:
         return False
     outer, inner = rms(steps[..., ~inside]), rms(steps[..., inside])
     was_moving = np.median(inner[1:]) > max(1.0, 4 * np.median(outer[1:]), inner[0] / 8)

@@ -11,6 +11,7 @@ from fzip.spool import Spool
 
 Box = tuple[float, float, float, float]
 _REPEAT_REACH = 12  # frames: far enough to see two new pictures each way at 5 in 30 a second
+_BAR_TOLERANCE = 2.0  # grey levels
 
 
 @dataclass
@@ -108,8 +109,27 @@ class Evidence:
         """[G, G] how much each cell's colour changes in one step."""
         return np.asarray(np.abs(self.thumbnail[row] - self.thumbnail[row - 1]).mean(0))
 
+    def inside_bars(self, row: int) -> tuple[slice, slice]:
+        """The cells of the picture in one step, less any plain bars that it is set in."""
+        pair = self.thumbnail[row - 1 : row + 1]
+        ground = np.median(pair[..., [0, 0, -1, -1], [0, -1, 0, -1]], (0, 2))
+        drawn = np.abs(pair - ground[:, None, None]).max(1) > _BAR_TOLERANCE
+        # Bars often carry a title or a watermark, so the picture is the largest thing on them.
+        count, _, shapes, _ = cv2.connectedComponentsWithStats(drawn.any(0).astype(np.uint8))
+        if count > 1:
+            x, y, width, height, area = max(shapes[1:].tolist(), key=lambda shape: shape[-1])
+            in_both = drawn[:, y : y + height, x : x + width].mean((1, 2)).min() > 0.5
+            if in_both and area > 0.9 * width * height and min(width, height) > 4:
+                return _less_edges(y, height, drawn.shape[1]), _less_edges(x, width, drawn.shape[2])
+        return slice(None), slice(None)
+
     def distance(self, a: int, b: int) -> float:
         return float(rms((self.thumbnail[a] - self.thumbnail[b])[None])[0])
+
+
+def _less_edges(start: int, length: int, side: int) -> slice:
+    """The cell beside a bar is part bar."""
+    return slice(start + (start > 0), start + length - (start + length < side))
 
 
 def rms(rows: np.ndarray) -> np.ndarray:

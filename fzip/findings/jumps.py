@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fzip.findings.events import Candidate
-from fzip.findings.evidence import Evidence, correlation
+from fzip.findings.evidence import Evidence, correlation, rms
 
 _POWERS = {
     "picture_change": 0.3,
@@ -152,19 +152,26 @@ def _only_brightness(evidence: Evidence, a: int, b: int) -> bool:
 
 def _is_cut(evidence: Evidence, row: int) -> bool:
     """Too little of the layout survives to call it the same shot, short of matching features."""
-    before, after = evidence.thumbnail[row - 1 : row + 1].mean(1)
-    lit = np.maximum(before, after) > 8  # black bars are the same in every shot
-    if evidence.step[row] < 12 or not lit.any():
+    pair, difference = _step_inside_bars(evidence, row)
+    before, after = pair.mean(1)
+    lit = np.maximum(before, after) > 8  # darkness is the same in every shot
+    if rms(np.diff(pair, axis=0))[0] < 12 or not lit.any():
         return False
-    unchanged = np.mean(evidence.difference(row)[lit] < 5)
+    unchanged = np.mean(difference[lit] < 5)
     return bool(unchanged < 0.4 and correlation(before[lit], after[lit]) < 0.7)
 
 
 def _is_matched_cut(evidence: Evidence, row: int) -> bool:
     """Two shots can share a layout, such as sky over land, but not their detail and colours too."""
-    pair = evidence.thumbnail[row - 1 : row + 1]
+    pair, difference = _step_inside_bars(evidence, row)
     details = (grey - cv2.blur(grey, (3, 3)) for grey in pair.mean(1))
     before, after = np.sort(pair.reshape(2, 3, -1))
     recoloured = np.sqrt(np.square(after - before).mean()) > _NEW_COLOURS
-    unchanged = np.mean(evidence.difference(row) < 5)
+    unchanged = np.mean(difference < 5)
     return bool(recoloured and unchanged < 0.4 and correlation(*details) < 0.25)
+
+
+def _step_inside_bars(evidence: Evidence, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """Both thumbnails and their difference, less the bars, which outlast any cut."""
+    cells = evidence.inside_bars(row)
+    return evidence.thumbnail[row - 1 : row + 1][..., *cells], evidence.difference(row)[cells]

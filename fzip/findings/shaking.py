@@ -40,18 +40,19 @@ def _shake(evidence: Evidence, first: int, span: int) -> np.ndarray:
     Real things keep their direction for a few frames. Flow also flickers where it fails, so the
     reversal is held against the distance that the flow leaves unexplained.
     """
-    rows = slice(first, first + span)
+    rows, cells = slice(first, first + span), evidence.inside_bars(first)
     flow = evidence.flow[first - 2 : rows.stop]
     own = _smooth(flow) * flow.shape[-1] * PIXELS_PER_CELL  # in pixels, as `slope` is
-    own -= np.median(own, (2, 3), keepdims=True)
+    own -= np.median(own[..., *cells], (2, 3), keepdims=True)
     change = np.diff(own, axis=0)
     reversal = np.sqrt((-change[1:] * change[:-1]).sum(1).clip(0))
     drift = np.linalg.norm(own[2:] + own[1:-1] + own[:-2], axis=1) / 3
     unexplained = _smooth(evidence.residual[rows]) / (_smooth(evidence.slope[rows]) + 0.1)
     shake = reversal / (drift + unexplained + 0.1)
-    shake /= 1 + np.quantile(shake, 0.7, (1, 2), keepdims=True)
-    # It has to hold over an area, away from the frame's edge, where flow is guesswork.
-    usual = np.pad(np.quantile(shake, 0.5, 0, method="lower")[1:-1, 1:-1], 1)
+    shake /= 1 + np.quantile(shake[:, *cells], 0.7, (1, 2), keepdims=True)
+    # It has to hold over an area, away from the picture's edge, where flow is guesswork.
+    usual = np.zeros_like(shake[0])
+    usual[cells][1:-1, 1:-1] = np.quantile(shake, 0.5, 0, method="lower")[cells][1:-1, 1:-1]
     return cv2.morphologyEx(usual, cv2.MORPH_OPEN, np.ones((3, 3)))
 
 

@@ -67,6 +67,33 @@ def test_a_cut_between_shots_with_one_layout_is_a_cut(scene, tmp_path):
     assert [(event.kind, event.start_frame) for event in result.events] == [("scene_cut", 24)]
 
 
+def set_in_bars(frames, size, colour):
+    width, height = size
+    x, y = (480 - width) // 2, (270 - height) // 2
+    boxed = np.full((len(frames), 270, 480, 3), colour, np.uint8)
+    boxed[:, y : y + height, x : x + width] = [frame[:height, :width] for frame in frames]
+    return boxed
+
+
+@pytest.mark.parametrize(("size", "colour"), [((152, 270), 0), ((240, 136), (30, 60, 140))])
+def test_a_cut_between_bars_is_a_cut(scene, tmp_path, size, colour):
+    shots = set_in_bars([*scene.frames[:24], *scene.donor[24:48]], size, colour)
+    events = score(shots, tmp_path).events
+    assert [(event.kind, event.start_frame) for event in events] == [("scene_cut", 24)]
+
+
+def test_a_pop_in_between_bars_is_found(scene, tmp_path):
+    frames = set_in_bars(scene.frames, (152, 270), 0)
+    frames[20:, 100:170, 205:275] = scene.donor[0][100:170, 100:170]
+    assert suspicious(score(frames, tmp_path)) == [("region_appears", 20)]
+
+
+def test_a_pop_in_on_a_plain_ground_is_found(scene, tmp_path):
+    frames = np.full((40, 270, 480, 3), 200, np.uint8)
+    frames[20:, 80:190, 170:310] = scene.frames[0][80:190, 170:310]
+    assert suspicious(score(frames, tmp_path)) == [("region_appears", 20)]
+
+
 @pytest.mark.parametrize("shade", [0.0, 0.4, 0.7])
 def test_a_caption_on_a_see_through_box_is_not_suspicious(scene, tmp_path, shade):
     frames = np.array(scene.frames)
