@@ -118,9 +118,12 @@ class Evidence:
         count, _, shapes, _ = cv2.connectedComponentsWithStats(drawn.any(0).astype(np.uint8))
         if count > 1:
             x, y, width, height, area = max(shapes[1:].tolist(), key=lambda shape: shape[-1])
+            side = drawn.shape[-1]
+            # In one frame only, it is a patch on a plain ground, unless it runs from edge to edge.
             in_both = drawn[:, y : y + height, x : x + width].mean((1, 2)).min() > 0.5
-            if in_both and area > 0.9 * width * height and min(width, height) > 4:
-                return _less_edges(y, height, drawn.shape[1]), _less_edges(x, width, drawn.shape[2])
+            is_rectangle = area > 0.9 * width * height and min(width, height) > 4
+            if is_rectangle and (in_both or side in (width, height)):
+                return _less_edges(y, height, side), _less_edges(x, width, side)
         return slice(None), slice(None)
 
     def distance(self, a: int, b: int) -> float:

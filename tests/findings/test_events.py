@@ -82,6 +82,13 @@ def test_a_cut_between_bars_is_a_cut(scene, tmp_path, size, colour):
     assert [(event.kind, event.start_frame) for event in events] == [("scene_cut", 24)]
 
 
+def test_a_cut_to_black_between_bars_is_a_cut(scene, tmp_path):
+    frames = set_in_bars(scene.frames, (152, 270), 0)
+    frames[36:] = 0
+    events = score(frames, tmp_path).events
+    assert [(event.kind, event.start_frame) for event in events] == [("scene_cut", 36)]
+
+
 def test_a_pop_in_between_bars_is_found(scene, tmp_path):
     frames = set_in_bars(scene.frames, (152, 270), 0)
     frames[20:, 100:170, 205:275] = scene.donor[0][100:170, 100:170]
