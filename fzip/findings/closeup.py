@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fzip.findings.evidence import Box, correlation
+from fzip.findings.evidence import Box, correlation, shape_stats
 
 _MIN_MATCHES = 15
 _MAX_TURN = 0.5  # rotation and zoom together: some 30 degrees, or half as large again
@@ -143,7 +143,7 @@ def _is_text(
 
 def _is_row_of_letters(changed: np.ndarray) -> bool:
     """Separate shapes of one height on one line, however bold or faint they are."""
-    shapes = cv2.connectedComponentsWithStats(changed.astype(np.uint8))[2][1:]
+    shapes = shape_stats(changed)
     _, top, _, height, area = shapes[shapes[:, cv2.CC_STAT_HEIGHT] >= 8].T
     slack = 0.12 * height[:, None]
     in_line = (abs(top - top[:, None]) <= slack) & (abs(height - height[:, None]) <= slack)
@@ -161,7 +161,7 @@ def _is_panel(picture: np.ndarray, scene: np.ndarray, filled: np.ndarray, stroke
     misfits = np.array([np.median(abs(new - share * old).max(1)) for share in np.arange(11) / 10])
     if misfits.min() + 1 < 0.5 * min(misfits[0], misfits[-1]):
         return True
-    marks = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:, cv2.CC_STAT_AREA]
+    marks = shape_stats(ink)[:, cv2.CC_STAT_AREA]
     lettered = (marks >= 8).sum() >= 4 and ink.sum() > max(0.03 * inside.sum(), 2 * marks.max())
     even = misfits.min() < (7 if misfits.argmin() else 4)  # an opaque box has no shading at all
     return bool(lettered and even and _palette_share(picture[ink], 2, 45) > 0.6)

@@ -115,9 +115,8 @@ class Evidence:
         ground = np.median(pair[..., [0, 0, -1, -1], [0, -1, 0, -1]], (0, 2))
         drawn = np.abs(pair - ground[:, None, None]).max(1) > _BAR_TOLERANCE
         # Bars often carry a title or a watermark, so the picture is the largest thing on them.
-        count, _, shapes, _ = cv2.connectedComponentsWithStats(drawn.any(0).astype(np.uint8))
-        if count > 1:
-            x, y, width, height, area = max(shapes[1:].tolist(), key=lambda shape: shape[-1])
+        if shapes := shape_stats(drawn.any(0)).tolist():
+            x, y, width, height, area = max(shapes, key=lambda shape: shape[-1])
             side = drawn.shape[-1]
             # In one frame only, it is a patch on a plain ground, unless it runs from edge to edge.
             in_both = drawn[:, y : y + height, x : x + width].mean((1, 2)).min() > 0.5
@@ -153,6 +152,11 @@ def blobs(mask: np.ndarray) -> list[np.ndarray]:
     """A mask for each connected region. Cells that are one cell apart count as connected."""
     count, labels = cv2.connectedComponents(cv2.dilate(mask.astype(np.uint8), np.ones((2, 2))))
     return [mask & (labels == label) for label in range(1, count)]
+
+
+def shape_stats(mask: np.ndarray) -> np.ndarray:
+    """[n, 5] the left, top, width, height and area of each connected shape."""
+    return cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
 
 
 def bounds(mask: np.ndarray) -> Box:

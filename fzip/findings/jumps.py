@@ -81,11 +81,12 @@ def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:
 
 def _single(evidence: Evidence, spike: Candidate, nearby: list[Candidate]) -> Candidate:
     row = spike.start
-    if _is_matched_cut(evidence, row):
+    pair = evidence.thumbnail[row - 1 : row + 1][..., *evidence.inside_bars(row)]
+    if _is_matched_cut(pair):
         return replace(spike, kind="scene_cut")
     if _only_brightness(evidence, row - 1, row):
         return replace(spike, kind="flash")
-    if _is_cut(evidence, row):
+    if _is_cut(pair):
         return replace(spike, kind="scene_cut")
     if evidence.key[row] and not evidence.key[row - 1] and evidence.step[row] < _MIN_STEP:
         return replace(spike, kind="key_frame_pulse")
@@ -150,28 +151,24 @@ def _only_brightness(evidence: Evidence, a: int, b: int) -> bool:
     return bool(np.sqrt(np.square(left).mean()) < 0.5 * evidence.distance(a, b))
 
 
-def _is_cut(evidence: Evidence, row: int) -> bool:
+def _is_cut(pair: np.ndarray) -> bool:
     """Too little of the layout survives to call it the same shot, short of matching features."""
-    pair, difference = _step_inside_bars(evidence, row)
     before, after = pair.mean(1)
     lit = np.maximum(before, after) > 8  # darkness is the same in every shot
     if rms(np.diff(pair, axis=0))[0] < 12 or not lit.any():
         return False
-    unchanged = np.mean(difference[lit] < 5)
-    return bool(unchanged < 0.4 and correlation(before[lit], after[lit]) < 0.7)
+    return _mostly_changed(pair[..., lit]) and correlation(before[lit], after[lit]) < 0.7
 
 
-def _is_matched_cut(evidence: Evidence, row: int) -> bool:
+def _is_matched_cut(pair: np.ndarray) -> bool:
     """Two shots can share a layout, such as sky over land, but not their detail and colours too."""
-    pair, difference = _step_inside_bars(evidence, row)
     details = (grey - cv2.blur(grey, (3, 3)) for grey in pair.mean(1))
-    before, after = np.sort(pair.reshape(2, 3, -1))
-    recoloured = np.sqrt(np.square(after - before).mean()) > _NEW_COLOURS
-    unchanged = np.mean(difference < 5)
-    return bool(recoloured and unchanged < 0.4 and correlation(*details) < 0.25)
+    colours = np.sort(pair.reshape(2, 3, -1))
+    recoloured = rms(np.diff(colours, axis=0))[0] > _NEW_COLOURS
+    return bool(recoloured and _mostly_changed(pair) and correlation(*details) < 0.25)
 
 
-def _step_inside_bars(evidence: Evidence, row: int) -> tuple[np.ndarray, np.ndarray]:
-    """Both thumbnails and their difference, less the bars, which outlast any cut."""
-    cells = evidence.inside_bars(row)
-    return evidence.thumbnail[row - 1 : row + 1][..., *cells], evidence.difference(row)[cells]
+def _mostly_changed(pair: np.ndarray) -> bool:
+    """`pair` [2, 3, ...] holds the cells' colours before and after a step."""
+    unchanged = np.abs(pair[1] - pair[0]).mean(0) < 5
+    return bool(unchanged.mean() < 0.4)
