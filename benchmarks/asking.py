@@ -8,18 +8,18 @@ from torch import Tensor
 
 from benchmarks.footage import has_footage, held_out_clips
 from benchmarks.material import sources
-from fzip.answering import Answer, Answerer
+from fzip.common.progress import Monitor
 from fzip.config import load_config
-from fzip.encoders.weights import locate
 from fzip.errors import ConfigError
-from fzip.progress import Monitor
-from fzip.pruning import on_token_grid
-from fzip.scan import scan
-from fzip.scoring.paper import top_k
-from fzip.video.reader import Video
-from fzip.video.sampling import Sampler
+from fzip.exhibit.scan import scan
+from fzip.media.reader import Video
+from fzip.media.sampling import Sampler
+from fzip.models.weights import locate
+from fzip.signals.paper import top_k
+from fzip.vlm.answering import Answer, Answerer
 from fzip.vlm.costs import divergence
 from fzip.vlm.language import Prompt, generate, log_probabilities
+from fzip.vlm.pruning import on_token_grid
 
 QUESTION, _CLIPS, _ANSWER_TOKENS = "Describe what happens in this video.", 10, 24
 

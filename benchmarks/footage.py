@@ -34,6 +34,11 @@ def footage(folder: str) -> list[Path]:
     return sorted(Path(os.environ["FZIP_FOOTAGE"], folder).absolute().iterdir())
 
 
+def corpus(folder: str = "") -> Path:
+    """The corpus lies beside the footage."""
+    return footage("authentic")[0].parents[2] / "corpus" / folder
+
+
 def fitting_clips() -> list[Path]:
     return [clip for clip in footage("authentic") if clip.stem in _FITTING]
 

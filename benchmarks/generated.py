@@ -10,11 +10,11 @@ import fzip
 from benchmarks.footage import WORK, footage
 from fzip.config import load_config
 from fzip.evaluation.metrics import clip_auc
-from fzip.models import Models
-from fzip.scorers import model_images
-from fzip.video.reader import Video
-from fzip.video.sampling import Sampler
-from fzip.video.writer import VideoWriter
+from fzip.exhibit.scorers import model_images
+from fzip.media.reader import Video
+from fzip.media.sampling import Sampler
+from fzip.media.writer import VideoWriter
+from fzip.models.roles import Models
 
 _SIDE, _FPS, _LENGTH = 240, 7, 14  # what the smallest, slowest and shortest clips allow
 

@@ -11,10 +11,10 @@ import transformers
 
 from benchmarks.footage import SAMPLES, WORK, footage, has_footage
 from fzip.config import load_config
-from fzip.encoders.weights import locate
 from fzip.errors import ConfigError
-from fzip.video.reader import Video
-from fzip.video.writer import VideoWriter
+from fzip.media.reader import Video
+from fzip.media.writer import VideoWriter
+from fzip.models.weights import locate
 
 _UNTRAINED = {
     "paper": lambda: transformers.SiglipVisionModel(transformers.SiglipVisionConfig()),

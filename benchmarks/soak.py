@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.commands import FZIP
-from fzip.video.writer import VideoWriter
+from fzip.media.writer import VideoWriter
 
 _INPUTS, _KILLED_AFTER = 1000, (150, 300)
 _FILES = {"report.json", "report.html", "scores.safetensors", "overlay.mp4", "preview.mp4"}

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from benchmarks.commands import FZIP
-from fzip.devices import resolve_device, synchronise
+from fzip.models.devices import resolve_device, synchronise
 
 DEVICE = resolve_device("auto")
 # A child's peak memory starts from its parent's, so the command is run from a small process.

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fzip.common.progress import Monitor
 from fzip.config import Command, load_config
 from fzip.findings.events import Event
 from fzip.outputs.analysis import Analysis
@@ -15,7 +16,6 @@ from fzip.outputs.folder import OUTPUTS, parse_outputs
 from fzip.outputs.report import frame_rows
 from fzip.outputs.save import save
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
 
 StrPath = str | os.PathLike[str]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from fzip.documents import MAX_BYTES, parse_yaml, read_mapping, validate
+from fzip.common.documents import MAX_BYTES, parse_yaml, read_mapping, validate
 from fzip.errors import ConfigError
 
 Command = Literal["score", "prune", "ask"]

@@ -9,13 +9,19 @@ import av
 import cv2
 
 from fzip import __version__
+from fzip.common.progress import Monitor
+from fzip.common.text import count, timecode
 from fzip.config import Command, Config
 from fzip.errors import ConfigError
+from fzip.exhibit.scan import Scan, scan
 from fzip.findings.assessment import Findings, footage_limits, judge, write_assessment
 from fzip.findings.calibration import load_calibration, shaping_settings
 from fzip.findings.detect import find_candidates
 from fzip.findings.evidence import Evidence
-from fzip.models import Models
+from fzip.media.description import describe_input, input_warnings
+from fzip.media.reader import Video
+from fzip.media.sampling import Sampler
+from fzip.models.roles import Models
 from fzip.outputs import describe
 from fzip.outputs.analysis import Analysis, Kept
 from fzip.outputs.folder import result_name
@@ -27,14 +33,9 @@ from fzip.outputs.report import (
     Pruning,
     Report,
 )
-from fzip.progress import Monitor
-from fzip.pruning import is_approximate, prune
-from fzip.scan import Scan, scan
-from fzip.scoring.cues import CUES
-from fzip.scoring.fusion import weighted_cues
-from fzip.text import count, timecode
-from fzip.video.reader import Video
-from fzip.video.sampling import Sampler
+from fzip.signals.cues import CUES
+from fzip.signals.fusion import weighted_cues
+from fzip.vlm.pruning import is_approximate, prune
 
 _CLOSE_UP_SIDE = 640
 # What these settings name is identified by its contents, or they change no result.
@@ -117,12 +118,11 @@ class Pipeline:
             ),
             priority=findings.priority,
             inconclusive=bool(findings.limits),
-            warnings=describe.input_warnings(video, sampler)
-            + self._warnings(scanned, findings, void),
+            warnings=input_warnings(video, sampler) + self._warnings(scanned, findings, void),
             events=findings.events,
             top_moments=describe.top_moments(frames, scanned.clock["damaged"]),
             pruning=self._pruning(kept) if kept else None,
-            input=describe.describe_input(video, sampler),
+            input=describe_input(video, sampler),
             provenance=self._provenance(valid=not void),
             frames=[],
         )

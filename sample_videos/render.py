@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from fzip.evaluation.manifest import Entry, write_manifest
-from fzip.video.writer import VideoWriter
+from fzip.media.writer import VideoWriter
 
 HERE = Path(__file__).parent
 SIZE, FPS, LENGTH = (640, 360), 24, 72

@@ -19,6 +19,22 @@ def footage():
     return Path(os.environ["FZIP_FOOTAGE"])
 
 
+def beside(footage, name):
+    if not (footage.parent / name).is_dir():
+        pytest.skip(f"put the folder {name} beside FZIP_FOOTAGE")
+    return footage.parent / name
+
+
+@pytest.fixture(scope="session")
+def cases(footage):
+    return beside(footage, "cases")
+
+
+@pytest.fixture(scope="session")
+def corpus(footage):
+    return beside(footage, "corpus")
+
+
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     return make_clip(tmp_path_factory.mktemp("clip") / "clip.mp4")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fzip.video.reader import Video
+from fzip.media.reader import Video
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_videos"

@@ -7,10 +7,10 @@ import pytest
 import torch
 
 import fzip
-from fzip import scan
 from fzip.evaluation.metrics import GRID, auc, on_grid
-from fzip.video.reader import Video
-from fzip.video.writer import VideoWriter
+from fzip.exhibit import scan
+from fzip.media.reader import Video
+from fzip.media.writer import VideoWriter
 from tests.support import ROOT, SAMPLES, make_clip
 
 # Each may import only from those before it.

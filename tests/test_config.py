@@ -2,7 +2,7 @@ import pytest
 
 import fzip
 from fzip.config import load_config, parse_overrides, preset_names
-from fzip.devices import resolve_device
+from fzip.models.devices import resolve_device
 
 CLEAN = "preset: paper\nepsilon: 0.05\nmax_frames: 10\nstart: 1:30\n"
 

@@ -12,7 +12,7 @@ import pytest
 import fzip
 from fzip.config import Config
 from fzip.findings.events import KINDS
-from fzip.scoring.cues import CUES
+from fzip.signals.cues import CUES
 from tests.support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

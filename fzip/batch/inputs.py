@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from fzip.errors import ConfigError
+from fzip.media.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from fzip.outputs.folder import RESULT_NAME
-from fzip.video.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 _MEDIA = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {""}
 

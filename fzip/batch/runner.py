@@ -12,12 +12,12 @@ import cv2
 import torch
 
 from fzip.batch.job import LOADING, Job, Outcome, Pulse
+from fzip.common.progress import Monitor
 from fzip.errors import ConfigError, InputError, OutputError
 from fzip.findings.events import ranked
 from fzip.outputs.report import Report
 from fzip.outputs.save import save
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
 
 _PULSE_SECONDS = 0.1
 _TOP_EVENTS = 5

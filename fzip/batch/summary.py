@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fzip.batch.job import Outcome
+from fzip.common.text import printable, timecode
 from fzip.outputs.folder import write_whole
 from fzip.outputs.html import render
-from fzip.text import printable, timecode
 
 _COLUMNS = ["input", "status", "priority", "suspicious_events", "inconclusive", "duration"]
 _COLUMNS += ["finding", "output_dir", "error"]

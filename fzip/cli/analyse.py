@@ -91,7 +91,7 @@ def _run(command: "Command", config: "Config", flags: RunFlags) -> None:
 def _inputs(flags: RunFlags, config: "Config") -> list[str]:
     from fzip.batch.inputs import expand, read_list, shard
     from fzip.cli import terminal
-    from fzip.text import count
+    from fzip.common.text import count
 
     names = (flags.inputs or []) + (read_list(flags.listed) if flags.listed else [])
     skipped: list[str] = []

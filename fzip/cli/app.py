@@ -10,8 +10,8 @@ import typer
 from fzip import __version__
 from fzip.cli import analyse, ask, measure, prepare
 from fzip.cli.options import with_flag_groups
+from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
-from fzip.text import printable
 
 app = typer.Typer(
     no_args_is_help=True,

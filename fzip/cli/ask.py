@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from fzip.cli.options import FrameFlags, Json, MethodFlags, Quiet, TokenFlags, resolve
+from fzip.common.text import printable
 from fzip.errors import ConfigError
-from fzip.text import printable
 
 
 def ask(
@@ -42,9 +42,9 @@ def ask(
         raise ConfigError(f'give INPUT "QUESTION", or --tokens FILE "QUESTION"; got {words}')
     config = resolve("ask", method, frames, keep)
 
-    from fzip.answering import Answerer
     from fzip.cli import terminal
-    from fzip.progress import Monitor
+    from fzip.common.progress import Monitor
+    from fzip.vlm.answering import Answerer
 
     with terminal.progress(quiet) as (move, hide):
         started = False

@@ -48,8 +48,8 @@ def evaluate(
         raise ConfigError(f"--ratios must be numbers in (0, 1] with commas between, got {ratios!r}")
 
     from fzip.cli import terminal
+    from fzip.common.progress import Monitor
     from fzip.evaluation import run
-    from fzip.progress import Monitor
 
     with terminal.progress(quiet) as (move, _):
         document, folder = run.evaluate(
@@ -105,8 +105,8 @@ def plant(
     """
     from fzip.batch.inputs import expand
     from fzip.cli import terminal
+    from fzip.common.progress import Monitor
     from fzip.evaluation import plant as planter
-    from fzip.progress import Monitor
 
     sources = [Path(name) for name in expand(inputs, sequence=False)]
     chosen = kinds.split(",") if kinds else list(planter.EDITS)
@@ -131,11 +131,11 @@ def fit(manifest: Manifest, method: MethodFlags, quiet: Quiet = False) -> None:
     import yaml
 
     from fzip.cli import terminal
+    from fzip.common.progress import Monitor
     from fzip.config import load_config
     from fzip.evaluation.fit import fit_weights
     from fzip.evaluation.manifest import read_manifest
     from fzip.evaluation.run import counted
-    from fzip.progress import Monitor
 
     with terminal.progress(quiet) as (move, _):
         weights = fit_weights(counted(read_manifest(manifest), Monitor(move)), config)

@@ -16,7 +16,7 @@ def fetch(method: MethodFlags) -> None:
       fzip fetch --config paper
     """
     from fzip.cli import terminal
-    from fzip.encoders.weights import locate
+    from fzip.models.weights import locate
 
     config = resolve("prune", method)
     named = [spec for spec in (method.scorer, method.model) if spec]
@@ -50,8 +50,8 @@ def calibrate(
     """
     from fzip.batch.inputs import expand
     from fzip.cli import terminal
+    from fzip.common.progress import Monitor
     from fzip.errors import ConfigError
-    from fzip.progress import Monitor
 
     config = resolve("score", method)
     if output.exists() and not force:

@@ -7,7 +7,7 @@ from fzip.batch.summary import Row
 from fzip.cli import terminal
 from fzip.cli.options import RunFlags
 from fzip.cli.terminal import line
-from fzip.text import count, timecode
+from fzip.common.text import count, timecode
 
 _MAX_RANKED = 30
 

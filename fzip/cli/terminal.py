@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from fzip.text import printable
+from fzip.common.text import printable
 
 out = Console(markup=False, highlight=False, emoji=False, force_terminal=sys.stdout.isatty())
 err = Console(

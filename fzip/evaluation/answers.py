@@ -10,24 +10,24 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fzip.common.progress import Monitor
+from fzip.common.spool import Spool
 from fzip.config import Config
 from fzip.evaluation import metrics
 from fzip.evaluation.baselines import attention_saliency, same_position_change
 from fzip.evaluation.manifest import Entry, read_mask
 from fzip.evaluation.summary import Table
-from fzip.models import Models
+from fzip.exhibit.scan import scan
+from fzip.exhibit.scorers import MODEL_MAX_SIDE, model_images
+from fzip.media.reader import Video
+from fzip.media.sampling import Sampler
+from fzip.models.roles import Models
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
-from fzip.pruning import model_view, on_token_grid
-from fzip.scan import scan
-from fzip.scorers import MODEL_MAX_SIDE, model_images
-from fzip.scoring.images import pool
-from fzip.scoring.paper import top_k
-from fzip.spool import Spool
-from fzip.video.reader import Video
-from fzip.video.sampling import Sampler
+from fzip.signals.images import pool
+from fzip.signals.paper import top_k
 from fzip.vlm.costs import divergence, peak_bytes, prefill_flops
 from fzip.vlm.language import Prompt, generate, log_probabilities
+from fzip.vlm.pruning import model_view, on_token_grid
 
 _MAX_NEW_TOKENS = 16
 _COLUMNS = "accuracy", "agreement", "kl", "forged_region_kept"

@@ -11,11 +11,11 @@ from torch import Tensor
 
 from fzip.config import load_config
 from fzip.evaluation.metrics import CENTRE_DISTANCE, GRID
-from fzip.models import Models
-from fzip.scorers import model_images
-from fzip.scoring import paper
-from fzip.scoring.transport import normalise, transport
-from fzip.video.reader import Video
+from fzip.exhibit.scorers import model_images
+from fzip.media.reader import Video
+from fzip.models.roles import Models
+from fzip.signals import paper
+from fzip.signals.transport import normalise, transport
 
 _NO_SLACK = 3.5  # a birth or death this dear never happens
 

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import yaml
 
+from fzip.common.progress import Monitor
+from fzip.common.text import printable
 from fzip.config import Config
 from fzip.errors import ConfigError, InputError
+from fzip.exhibit.scan import scan
 from fzip.findings.calibration import Calibration, Source, fit_calibration
 from fzip.findings.detect import find_candidates
 from fzip.findings.events import Candidate
+from fzip.media.sampling import Sampler
 from fzip.outputs.folder import write_whole
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
-from fzip.scan import scan
-from fzip.text import printable
-from fzip.video.sampling import Sampler
 
 
 def calibrate_on(

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from fzip.common.progress import Monitor
 from fzip.config import Config
 from fzip.evaluation import metrics
 from fzip.evaluation.baselines import Baselines, pyscenedetect_cuts
 from fzip.evaluation.manifest import Entry, read_mask
+from fzip.exhibit.scorers import MODEL_MAX_SIDE
 from fzip.findings.events import Event
 from fzip.outputs.analysis import Analysis
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
-from fzip.scorers import MODEL_MAX_SIDE
-from fzip.scoring.fusion import combine, weighted_cues
+from fzip.signals.fusion import combine, weighted_cues
 
 ABLATED = "without "
 

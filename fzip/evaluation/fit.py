@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch.nn.functional import softplus
 
+from fzip.common.progress import Monitor
+from fzip.common.spool import Spool
 from fzip.config import Config, CueWeights
 from fzip.errors import ConfigError
 from fzip.evaluation.clips import spread_masks
 from fzip.evaluation.manifest import Entry
 from fzip.evaluation.metrics import on_grid
+from fzip.exhibit.scan import scan
+from fzip.media.sampling import Sampler
 from fzip.pipeline import Pipeline
-from fzip.progress import Monitor
-from fzip.scan import scan
-from fzip.scoring.cues import CUES, SIGNATURES
-from fzip.spool import Spool
-from fzip.video.sampling import Sampler
+from fzip.signals.cues import CUES, SIGNATURES
 
 _FRAMES, _PAIRS = 8, 400  # from each clip, so that every clip counts the same
 _RIDGE, _NEGLIGIBLE = 0.003, 0.05

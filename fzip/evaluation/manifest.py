@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, NonNegativeInt
 
-from fzip.documents import parse_yaml, read_text, validate
+from fzip.common.documents import parse_yaml, read_text, validate
 from fzip.errors import ConfigError
-from fzip.video.reader import list_images
+from fzip.media.reader import list_images
 
 _LABELS = {"0": "authentic", "real": "authentic", "1": "forged", "fake": "forged"}
 _COLUMN_NAMES = {"path": "clip", "video": "clip", "masks": "mask"}

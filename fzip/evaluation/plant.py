@@ -8,15 +8,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fzip.common.progress import Monitor
 from fzip.errors import ConfigError
 from fzip.evaluation.manifest import Entry, write_manifest
 from fzip.evaluation.ordinary import ORDINARY_EDITS
 from fzip.evaluation.regions import REGION_EDITS
 from fzip.evaluation.scene import LENGTH, SPARE, Edited, Scene
 from fzip.evaluation.timeline import TIMELINE_EDITS
-from fzip.progress import Monitor
-from fzip.video.reader import Video
-from fzip.video.writer import VideoWriter
+from fzip.media.reader import Video
+from fzip.media.writer import VideoWriter
 
 EDITS = REGION_EDITS | TIMELINE_EDITS | ORDINARY_EDITS
 NEEDED = LENGTH + SPARE

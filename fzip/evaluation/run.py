@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from fzip import __version__
+from fzip.common.progress import Monitor
 from fzip.config import Config
 from fzip.errors import ConfigError
 from fzip.evaluation.clips import ClipEvaluator
 from fzip.evaluation.manifest import Entry, read_manifest
 from fzip.evaluation.summary import Table, clip_records, summarise
 from fzip.outputs.folder import result_name, staged_folder
-from fzip.progress import Monitor
 
 SCHEMA_VERSION = 1
 

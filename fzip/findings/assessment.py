@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fzip.common.text import count, timecode
 from fzip.findings.calibration import Calibration, passing, strength
 from fzip.findings.detect import resolve
 from fzip.findings.events import KINDS, Candidate, Event, ranked
 from fzip.findings.evidence import Evidence
-from fzip.text import count, timecode
 
 _MIN_SECONDS, _MIN_FRAMES = 1.0, 8
 _MIN_SIDE = 120  # pixels

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
+from fzip.common.documents import read_mapping, validate
 from fzip.config import PRESETS, Config
-from fzip.documents import read_mapping, validate
 from fzip.errors import ConfigError
 from fzip.findings.detect import resolve
 from fzip.findings.events import KINDS, Candidate

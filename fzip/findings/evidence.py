@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from fzip.spool import Spool
+from fzip.common.spool import Spool
 
 Box = tuple[float, float, float, float]
 _REPEAT_REACH = 12  # frames: far enough to see two new pictures each way at 5 in 30 a second

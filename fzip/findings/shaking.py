@@ -7,7 +7,7 @@ import numpy as np
 
 from fzip.findings.events import Candidate
 from fzip.findings.evidence import Evidence, peak_region, runs
-from fzip.scoring.measures import PIXELS_PER_CELL
+from fzip.signals.measures import PIXELS_PER_CELL
 
 _SECONDS, _MIN_FRAMES = 0.5, 8
 _MIN_SHAKE = 0.6

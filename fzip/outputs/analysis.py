@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fzip.common.spool import Spool
+from fzip.media.reader import Video
 from fzip.outputs.report import Report
-from fzip.spool import Spool
-from fzip.video.reader import Video
 
 
 @dataclass(frozen=True)

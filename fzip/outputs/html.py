@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from fzip.text import count, printable, timecode
+from fzip.common.text import count, printable, timecode
 
 
 def portable(value: Any) -> Any:

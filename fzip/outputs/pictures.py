@@ -8,13 +8,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fzip.common.progress import Monitor
 from fzip.findings.events import Event, ranked
+from fzip.media.prefetch import prefetch
+from fzip.media.reader import Frame
+from fzip.media.writer import VideoWriter
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.overlay import drawer
-from fzip.progress import Monitor
-from fzip.video.prefetch import prefetch
-from fzip.video.reader import Frame
-from fzip.video.writer import VideoWriter
 
 _MAX_SIDE, _MIN_SIDE = 640, 320  # tiny frames are enlarged, to leave room for the legend
 _CROP_SIDE = 280

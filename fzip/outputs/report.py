@@ -9,42 +9,13 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from fzip.findings.events import Event
+from fzip.media.description import Input
 
 SCHEMA_VERSION = 1
 
 
 class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class DamagedRange(_Part):
-    """Frames that the decoder had to conceal, or after which the file breaks off."""
-
-    start_frame: int
-    end_frame: int
-    start_time: float
-    end_time: float
-
-
-class Input(_Part):
-    path: str
-    sha256: str
-    width: int
-    height: int
-    frames_decoded: int
-    frames_declared: int | None
-    duration: float
-    fps: float
-    codec: str
-    bit_rate: int | None
-    colour: dict[str, str | None]
-    rotation: int
-    mirrored: bool
-    interlaced: bool
-    stream: int
-    streams: int
-    truncated: bool
-    damaged: list[DamagedRange]
 
 
 class ModelUsed(_Part):

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from fzip.common.progress import Monitor
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.folder import staged_folder
 from fzip.outputs.page import write_page
 from fzip.outputs.pictures import Stills, draw
 from fzip.outputs.report import write_report
 from fzip.outputs.tensors import write_tensors
-from fzip.progress import Monitor
 
 
 def save(

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fzip.common.spool import Spool
 from fzip.outputs.analysis import Analysis
-from fzip.spool import Spool
 
 FORMAT_VERSION = "1"
 _TYPES = {"float32": "F32", "float64": "F64", "int64": "I64"}

@@ -6,7 +6,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
-from fzip.encoders.projected import ProjectedTower
+from fzip.models.projected import ProjectedTower
 
 
 def divergence(reference: Tensor, other: Tensor) -> float:

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from transformers import TextStreamer
 
-from fzip.encoders.projected import ProjectedTower
 from fzip.errors import ConfigError
+from fzip.models.projected import ProjectedTower
 
 
 class Prompt:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fzip.evaluation import metrics
 from fzip.evaluation.fit import rank_regression
-from fzip.scoring.cues import CUES
+from fzip.signals.cues import CUES
 
 
 @given(st.lists(st.integers(0, 4), min_size=1), st.lists(st.integers(0, 4), min_size=1))

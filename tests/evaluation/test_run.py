@@ -2,12 +2,12 @@
 
 import pytest
 
+from fzip.common.progress import Monitor
 from fzip.config import load_config
 from fzip.evaluation.fit import fit_weights
 from fzip.evaluation.manifest import read_manifest
 from fzip.evaluation.plant import EDITS, plant
 from fzip.evaluation.run import evaluate
-from fzip.progress import Monitor
 from tests.support import SAMPLES, ffmpeg, make_clip
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 import fzip
+from fzip.common.progress import Monitor
 from fzip.config import load_config
 from fzip.evaluation.calibrate import calibrate_on, save_calibration
 from fzip.findings.calibration import FLOORS, Source, fit_calibration, load_calibration
 from fzip.findings.events import Candidate
-from fzip.progress import Monitor
 from tests.support import SAMPLES, suspicious
 
 

@@ -8,7 +8,7 @@ import fzip
 from fzip.evaluation.plant import EDITS
 from fzip.evaluation.scene import Scene
 from fzip.findings.assessment import priority
-from fzip.video.writer import VideoWriter
+from fzip.media.writer import VideoWriter
 from tests.support import SAMPLES, pixels, suspicious
 
 

@@ -10,10 +10,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 
 import fzip
+from fzip.media.reader import Video
 from fzip.outputs.folder import staged_folder, sweep
 from fzip.outputs.report import json_schema
-from fzip.scoring.cues import CUES
-from fzip.video.reader import Video
+from fzip.signals.cues import CUES
 from tests.support import ROOT, make_clip, pixels
 
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text())

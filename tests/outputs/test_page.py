@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 import fzip
 from fzip.batch.job import Outcome
 from fzip.batch.summary import Row, rank, write_index
-from fzip.video.writer import VideoWriter
+from fzip.media.writer import VideoWriter
 
 HOSTILE = '<img src=x onerror=alert(1)> "a" & {{b}}'
 

@@ -1,9 +1,9 @@
 import pytest
 
 import fzip
-from fzip.answering import Answerer
+from fzip.common.progress import Monitor
 from fzip.config import load_config
-from fzip.progress import Monitor
+from fzip.vlm.answering import Answerer
 from tests.support import SAMPLES, cli, json_lines
 
 

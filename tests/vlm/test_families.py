@@ -8,11 +8,11 @@ from transformers.video_utils import VideoMetadata
 
 import fzip
 from fzip.config import load_config
-from fzip.encoders.sparse import SparseTower
-from fzip.models import Models
-from fzip.scorers import model_images
-from fzip.video.reader import Video
+from fzip.exhibit.scorers import model_images
+from fzip.media.reader import Video
+from fzip.models.roles import Models
 from fzip.vlm.language import Prompt, generate
+from fzip.vlm.sparse import SparseTower
 from tests.support import SAMPLES, SMOLVLM, pixels
 
 QUESTION = "What happens?"

@@ -1,0 +1,33 @@
+"""Which class reads which kind of checkpoint. Each is imported only when it is needed."""
+
+from importlib import import_module
+from typing import Any
+
+from fzip.errors import ConfigError
+from fzip.models.weights import Weights
+
+# By the `model_type` of config.json.
+VLMS = {
+    "smolvlm": "smolvlm.SmolVlm",
+    "llava": "llava.Llava",
+    "llava_onevision": "llava.LlavaOnevision",
+}
+ENCODERS = VLMS | {
+    "siglip": "towers.Siglip",
+    "siglip_vision_model": "towers.Siglip",
+    "clip": "towers.Clip",
+    "clip_vision_model": "towers.Clip",
+    "dinov2": "towers.Dinov2",
+    "open_clip": "openclip.OpenClip",
+}
+
+
+def encoder_class(weights: Weights, families: dict[str, str] = ENCODERS) -> Any:
+    if weights.family not in families:
+        raise ConfigError(
+            f"{weights.name} has the unsupported architecture {weights.family!r}; "
+            f"here fzip needs one of: {', '.join(families)}",
+            "model",
+        )
+    module, _, name = families[weights.family].partition(".")
+    return getattr(import_module(f"fzip.models.{module}"), name)

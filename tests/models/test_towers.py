@@ -1,0 +1,97 @@
+"""Each adapter against its library's own forward pass."""
+
+import json
+import shutil
+
+import pytest
+import torch
+import transformers
+
+import fzip
+from fzip.config import load_config
+from fzip.models.roles import Models
+from fzip.models.weights import locate
+from tests import tiny_models
+
+
+def load(scorer, **settings):
+    return Models(load_config("paper", scorer=scorer, device="cpu", **settings), "score")
+
+
+def images(encoder):
+    return torch.rand(2, 3, *encoder.size, generator=torch.Generator().manual_seed(0))
+
+
+def standardised(pixels, mean, std):
+    return (pixels - torch.tensor(mean).view(3, 1, 1)) / torch.tensor(std).view(3, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "layer"),
+    [
+        ("google/siglip-base-patch16-224", {}, -2),
+        ("facebook/dinov2-small", {}, -2),
+        ("facebook/dinov2-small", {"layers": 1, "scorer_size": 140}, 1),
+        ("clip", {}, -2),
+    ],
+)
+@torch.no_grad()
+def test_transformers_towers(tmp_path, name, settings, layer):
+    if name == "clip":
+        name = tiny_models.clip(tmp_path)
+        transformers.CLIPImageProcessor().save_pretrained(tmp_path)
+    models = load(name, **settings)
+    encoder, weights = models.scorer, models.weights["scorer"]
+    stock = transformers.AutoModel.from_pretrained(weights.path)
+    processor = transformers.AutoImageProcessor.from_pretrained(weights.path)
+    pixels = standardised(images(encoder), processor.image_mean, processor.image_std)
+    hidden = getattr(stock, "vision_model", stock)(pixels, output_hidden_states=True).hidden_states
+    expected = hidden[layer][:, -encoder.grid[0] * encoder.grid[1] :]
+    torch.testing.assert_close(
+        encoder.encode(images(encoder)).patches, expected, atol=2e-3, rtol=1e-3
+    )
+    assert encoder.projector.startswith("identity")
+
+
+@torch.no_grad()
+def test_open_clip_tokens_go_through_its_norm_and_projection(tmp_path):
+    import open_clip
+
+    visual = tiny_models.open_clip_vit(tmp_path).visual
+    encoder = load(f"open_clip:{tmp_path}").scorer
+    visual.output_tokens = True
+    statistics = open_clip.OPENAI_DATASET_MEAN, open_clip.OPENAI_DATASET_STD
+    pooled, normed = visual(standardised(images(encoder), *statistics))
+    tokens = encoder.encode(images(encoder))
+    torch.testing.assert_close(tokens.patches, normed @ visual.proj)
+    torch.testing.assert_close(tokens.global_token[:, 0], pooled)
+
+
+def test_weights_are_never_left_random(tmp_path, llava):
+    with pytest.raises(fzip.ConfigError, match="no pretrained weights"):
+        locate("open_clip:ViT-B-16")
+    folder = shutil.copytree(llava, tmp_path / "deeper")
+    config = json.loads((folder / "config.json").read_text())
+    config["vision_config"]["num_hidden_layers"] = 9
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(fzip.ConfigError, match="lacks"):
+        load(folder).load()
+
+
+def test_a_cached_model_needs_no_network_and_a_missing_one_says_what_to_run(monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    pinned = load_config().scorer
+    cached = locate(pinned)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", offline)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
+    assert locate(pinned) == cached
+    with pytest.raises(fzip.ConfigError, match="fzip fetch --model nobody/nothing"):
+        locate("nobody/nothing")
+
+
+def test_an_unsupported_architecture_is_named(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(fzip.ConfigError, match="'bert'"):
+        load(tmp_path).load()
