@@ -26,14 +26,14 @@ __all__ = [
 
 if TYPE_CHECKING:
     from fzip.api import PruneResult, ScoreResult, prune, score
-    from fzip.findings.events import Event
+    from fzip.judgement.events import Event
     from fzip.signals.paper import select
     from fzip.signals.transport import TransportScores, transport_scores
 
 _HOMES = {
     **dict.fromkeys(("PruneResult", "ScoreResult", "prune", "score"), "api"),
     **dict.fromkeys(("TransportScores", "transport_scores"), "signals.transport"),
-    "Event": "findings.events",
+    "Event": "judgement.events",
     "select": "signals.paper",
 }
 

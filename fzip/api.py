@@ -1,7 +1,8 @@
 """`fzip.score` and `fzip.prune`: the commands, from Python."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +11,23 @@ from torch import Tensor
 
 from fzip.common.progress import Monitor
 from fzip.config import Command, load_config
-from fzip.findings.events import Event
+from fzip.judgement.events import Event
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.folder import OUTPUTS, parse_outputs
 from fzip.outputs.report import frame_rows
-from fzip.outputs.save import save
-from fzip.pipeline import Pipeline
+from fzip.outputs.save import is_finished, save
+from fzip.pipeline import Pipeline, folder_name
 
 StrPath = str | os.PathLike[str]
-
-_recent: dict[Command, Pipeline] = {}  # so that a loop over files loads its models once
+Namer = Callable[[frozenset[str]], str]  # of the result folder, for a choice of outputs
 
 
 class ScoreResult:
     """Where and when a video breaks continuity. Tensors are on the CPU, and load on first use."""
 
-    def __init__(self, pipeline: Pipeline, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, name: Namer) -> None:
         self._analysis = analysis
-        self._names = pipeline.namer(analysis.video)
+        self._names = name
         self.events: list[Event] = analysis.report.events
         self.priority: float = analysis.report.priority
         self.assessment: str = analysis.report.assessment
@@ -58,7 +58,7 @@ class ScoreResult:
         """Write the result folder under `directory`, as the command would, and return its path."""
         chosen = parse_outputs(outputs) if outputs else OUTPUTS
         target = Path(directory) / self._names(chosen)
-        if force or not (target / "report.json").exists():
+        if force or not is_finished(target, chosen):
             save(self._analysis, target, chosen, Monitor(), replace=target.exists())
         return target
 
@@ -66,8 +66,8 @@ class ScoreResult:
 class PruneResult(ScoreResult):
     """The tokens that a VLM should see, with the scores that chose them."""
 
-    def __init__(self, pipeline: Pipeline, analysis: Analysis) -> None:
-        super().__init__(pipeline, analysis)
+    def __init__(self, analysis: Analysis, name: Namer) -> None:
+        super().__init__(analysis, name)
         assert analysis.kept is not None
         kept = {name: torch.from_numpy(spool[:]) for name, spool in analysis.kept.tensors.items()}
         self.tokens: Tensor = kept["tokens"]  # [T, K, D], after the projector
@@ -90,11 +90,11 @@ def prune(
 
 def _run(
     command: Command, path: StrPath, source: StrPath, settings: dict[str, Any]
-) -> tuple[Pipeline, Analysis]:
+) -> tuple[Analysis, Namer]:
     pipeline = Pipeline(load_config(source, command, **settings), command)
-    monitor = Monitor()
-    video = pipeline.open(Path(path), monitor)
-    if command in _recent and _recent[command].models.serves(pipeline.models):
-        pipeline.models = _recent[command].models
-    _recent[command] = pipeline
-    return pipeline, pipeline.analyse(video, monitor)
+    video = pipeline.open(Path(path), monitor := Monitor())
+    # Named first, so that the name and the hash in it are of the bytes that are then examined.
+    name = partial(folder_name, video.path, command, pipeline.identity(video))
+    analysis = pipeline.analyse(video, monitor)
+    analysis.judgement.exhibit.scratch.park()
+    return analysis, name

@@ -18,6 +18,7 @@ _PACKAGE = Path(__file__).parent
 PRESETS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 
 MAX_PIXELS = 2**27  # four 8K frames, or a 130-megapixel photograph
+_MOST_PIXELS = 2**31 - 1  # FFmpeg counts them in 32 bits
 MAX_LENGTH = 5_000_000  # 23 hours at 60 frames a second
 UNSET = object()  # a flag's way to say `null`, since None means that the flag was not given
 _VLM_SAMPLING = {"fps": 1.0, "max_frames": 64}
@@ -41,6 +42,13 @@ def _device(value: object) -> str:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name := str(value).lower()):
         raise ValueError("should be auto, cpu, cuda, cuda:N or mps")
     return name
+
+
+def _names(value: object) -> object:
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple):
+        return names
+    return sorted({str(name).strip().lower() for name in names} - {""})
 
 
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -75,6 +83,11 @@ class Config(BaseModel):
     weights: CueWeights = {}
     persistence: float = Field(0.12, ge=0)
     calibration: str | None = None
+    examiners: Annotated[list[str] | None, BeforeValidator(_names)] = None
+    glimpse_interval: float = Field(1.0, gt=0)
+    heads: str | None = None
+    trust_list: str | None = None
+    location: bool = True
 
     fps: float | None = Field(None, gt=0)
     start: Seconds | None = None
@@ -88,7 +101,7 @@ class Config(BaseModel):
     drift: float = Field(0.9, ge=0)
 
     chunk_bytes: int | None = Field(None, ge=1)
-    max_pixels: int = Field(MAX_PIXELS, ge=1)
+    max_pixels: int = Field(MAX_PIXELS, ge=1, le=_MOST_PIXELS)
     max_length: int = Field(MAX_LENGTH, ge=1)
 
     @model_validator(mode="after")
@@ -100,6 +113,11 @@ class Config(BaseModel):
         if self.method == "fused" and not (self.weights and all(self.weights.values())):
             raise ValueError("method 'fused' needs weights, with a cue under each signature")
         return self
+
+    @property
+    def has_one_model(self) -> bool:
+        """The paper scores the very tokens that it keeps."""
+        return self.method == "paper"
 
     @property
     def solver(self) -> tuple[float, int, float, float]:
@@ -120,7 +138,8 @@ def load_config(
 ) -> Config:
     """Resolve a preset's name or a YAML file for one command. Flags that are None are not set."""
     file = _read_file(source, max_config_bytes)
-    name = str(file.pop("preset", None) or "default").lower()
+    named = flags.pop("preset", None), file.pop("preset", None), "default"
+    name = str(next(name for name in named if name and name is not UNSET)).lower()
     if name not in preset_names():
         raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
     preset = read_mapping(PRESETS / f"{name}.yaml")
@@ -167,7 +186,7 @@ def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]
             f"{path} is over the limit of {max_bytes} bytes; raise it with --max-config-bytes"
         )
     settings = read_mapping(path, max_bytes)
-    for key in ("calibration", "scorer", "model", "processor"):
+    for key in ("calibration", "scorer", "model", "processor", "heads", "trust_list"):
         value = settings.get(key)
         if isinstance(value, str) and (path.parent / value).exists():
             settings[key] = str((path.parent / value).absolute())

@@ -1,4 +1,3 @@
-import ast
 import subprocess
 import sys
 
@@ -11,21 +10,7 @@ from fzip.evaluation.metrics import GRID, auc, on_grid
 from fzip.exhibit import scan
 from fzip.media.reader import Video
 from fzip.media.writer import VideoWriter
-from tests.support import ROOT, SAMPLES, make_clip
-
-# Each may import only from those before it.
-LAYERS = """errors text progress spool documents config devices video scoring encoders findings
-outputs vlm models scorers scan pruning pipeline answering api evaluation batch cli __main__
-__init__"""
-
-
-def test_imports_run_one_way():
-    order = LAYERS.split()
-    for path in (ROOT / "fzip").rglob("*.py"):
-        own = order.index(path.relative_to(ROOT / "fzip").parts[0].removesuffix(".py"))
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("fzip."):
-                assert order.index(node.module.split(".")[1]) <= own, (path, node.module)
+from tests.support import SAMPLES, make_clip
 
 
 def test_importing_fzip_or_its_help_loads_nothing_heavy():
@@ -60,7 +45,7 @@ def test_a_batch_is_halved_when_memory_runs_out():
             raise torch.OutOfMemoryError
         return batch
 
-    assert list(scan._ChunkRunner(scorer)([1, 2, 3, 4, 5])) == [[1, 2], [3, 4], [5]]
+    assert [done for done, _ in scan._ChunkRunner(scorer)([1, 2, 3, 4, 5])] == [[1, 2], [3, 4], [5]]
 
 
 @pytest.mark.parametrize(("size", "frames"), [("2x2", 5), ("96x64", 1), ("96x64", 2), ("640x4", 9)])

@@ -11,11 +11,12 @@ import pytest
 
 import fzip
 from fzip.config import Config
-from fzip.findings.events import KINDS
+from fzip.examiners.registry import EXAMINERS
 from fzip.signals.cues import CUES
 from tests.support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+KINDS = [kind.name for examiner in EXAMINERS for kind in examiner.kinds]
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 

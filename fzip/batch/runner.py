@@ -14,10 +14,10 @@ import torch
 from fzip.batch.job import LOADING, Job, Outcome, Pulse
 from fzip.common.progress import Monitor
 from fzip.errors import ConfigError, InputError, OutputError
-from fzip.findings.events import ranked
+from fzip.judgement.events import ranked
 from fzip.outputs.report import Report
-from fzip.outputs.save import save
-from fzip.pipeline import Pipeline
+from fzip.outputs.save import is_finished, save
+from fzip.pipeline import Pipeline, folder_name
 
 _PULSE_SECONDS = 0.1
 _TOP_EVENTS = 5
@@ -68,15 +68,18 @@ class Runner:
             _ = video.sha256
         self._report(LOADING)
         with monitor.stage(LOADING):
-            target = job.output_dir / pipeline.namer(video)(job.outputs)
-            finished = None if job.force else _read_finished(target)
+            target = job.output_dir / folder_name(
+                video.path, job.command, pipeline.identity(video), job.outputs
+            )
+            redo = job.force or not is_finished(target, job.outputs)
+            finished = None if redo else _read_finished(target)
             if finished is None:
                 pipeline.models.load()
         if finished is not None:
             return replace(_outcome(name, target, finished), skipped=True)
         self._report("scoring")
-        incomplete = target.exists()  # someone has removed or spoilt its report
-        analysis = pipeline.analyse(video, monitor)
+        incomplete = target.exists()  # someone has removed or spoilt a part of it
+        analysis = pipeline.analyse(video, monitor, job.outputs, job.output_dir)
         save(analysis, target, job.outputs, monitor, replace=job.force or incomplete)
         seconds = {stage: round(spent, 4) for stage, spent in monitor.seconds.items()}
         return replace(_outcome(name, target, analysis.report), seconds=seconds)

@@ -1,21 +1,49 @@
 """`fzip score` and `fzip prune`."""
 
-import os
-import threading
-from contextlib import closing
-from typing import TYPE_CHECKING
-
 import typer
 
-from fzip.cli.options import FrameFlags, MethodFlags, RunFlags, TokenFlags, resolve
-from fzip.errors import ConfigError
-
-if TYPE_CHECKING:
-    from fzip.batch.job import Pulse
-    from fzip.config import Command, Config
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
+from fzip.cli.running import RunFlags, run
 
 
-def score(run: RunFlags, method: MethodFlags, frames: FrameFlags) -> None:
+def score(
+    context: typer.Context,
+    inputs: flag.Inputs = None,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+    fps: flag.Fps = None,
+    max_frames: flag.MaxFrames = None,
+    start: flag.Start = None,
+    end: flag.End = None,
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
+    trust_list: flag.TrustList = None,
+    location: flag.Location = None,
+    output: flag.Output = flag.OUTPUT,
+    outputs: flag.Outputs = flag.ALL_OUTPUTS,
+    no_overlay: flag.NoOverlay = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
+    force: flag.Force = False,
+    fail_on_findings: flag.FailOnFindings = False,
+    profile: flag.Profile = False,
+    listed: flag.Listed = None,
+    summary: flag.Summary = None,
+    jobs: flag.Jobs = None,
+    shard: flag.Shard = None,
+    timeout: flag.Timeout = None,
+    engine: flag.Engine = "local",
+    address: flag.Address = None,
+) -> None:
     """Find where and when a video breaks continuity.
 
     Examples:
@@ -23,10 +51,51 @@ def score(run: RunFlags, method: MethodFlags, frames: FrameFlags) -> None:
       fzip score clip.mp4 --start 1:20 --end 1:50
       fzip score inbox/ --config fast --jobs 4 --summary ranked.csv
     """
-    _run("score", resolve("score", method, frames), run)
+    run("score", resolve("score", context), RunFlags.of(context))
 
 
-def prune(run: RunFlags, method: MethodFlags, tokens: TokenFlags, frames: FrameFlags) -> None:
+def prune(
+    context: typer.Context,
+    inputs: flag.Inputs = None,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+    ratio: flag.Ratio = None,
+    fast: flag.Fast = None,
+    processor: flag.Processor = None,
+    dtype: flag.Dtype = None,
+    preprocess: flag.Preprocess = None,
+    fps: flag.Fps = None,
+    max_frames: flag.MaxFrames = None,
+    start: flag.Start = None,
+    end: flag.End = None,
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
+    trust_list: flag.TrustList = None,
+    location: flag.Location = None,
+    output: flag.Output = flag.OUTPUT,
+    outputs: flag.Outputs = flag.ALL_OUTPUTS,
+    no_overlay: flag.NoOverlay = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
+    force: flag.Force = False,
+    fail_on_findings: flag.FailOnFindings = False,
+    profile: flag.Profile = False,
+    listed: flag.Listed = None,
+    summary: flag.Summary = None,
+    jobs: flag.Jobs = None,
+    shard: flag.Shard = None,
+    timeout: flag.Timeout = None,
+    engine: flag.Engine = "local",
+    address: flag.Address = None,
+) -> None:
     """Save the visual tokens that a forensic VLM should see.
 
     Examples:
@@ -34,73 +103,4 @@ def prune(run: RunFlags, method: MethodFlags, tokens: TokenFlags, frames: FrameF
       fzip prune clip.mp4 --ratio 0.1 --max-frames 16 --fast
       fzip prune clip.mp4 --config paper
     """
-    _run("prune", resolve("prune", method, frames, tokens), run)
-
-
-def _run(command: "Command", config: "Config", flags: RunFlags) -> None:
-    from fzip.batch import engines, summary
-    from fzip.batch.job import Job
-    from fzip.cli import results, terminal
-    from fzip.outputs.folder import parse_outputs
-
-    outputs = parse_outputs(flags.outputs) - ({"overlay"} if flags.no_overlay else set())
-    if flags.summary and flags.summary.is_dir():
-        raise ConfigError(f"--summary {flags.summary} is a folder, not a file")
-    inputs = _inputs(flags, config)
-    rows: list[summary.Row] = []
-    screen = threading.Lock()  # pulses come from the supervisor's threads
-
-    with terminal.progress(flags.quiet) as (move, hide):
-
-        def on_pulse(name: str, pulse: "Pulse") -> None:
-            place = f"[{len(rows) + 1}/{len(inputs)}] " if len(inputs) > 1 else ""
-            with screen:
-                move(f"{place}{pulse.stage} {os.path.basename(name)[:40]}", pulse.done, pulse.total)
-
-        move("starting", 0, None)
-        outcomes = engines.run(
-            Job(command, config, flags.output, outputs, flags.force),
-            inputs,
-            engine=flags.engine,
-            address=flags.address,
-            jobs=flags.jobs,
-            timeout=flags.timeout,
-            on_pulse=on_pulse,
-        )
-        with closing(outcomes):
-            for outcome in outcomes:
-                rows.append(summary.Row.of(outcome))
-                with screen:
-                    hide()
-                    results.show_outcome(outcome, flags, brief=len(inputs) > 1)
-
-    rows, index = summary.rank(rows), None
-    if flags.summary:
-        summary.write_csv(flags.summary, rows)
-    if len(rows) > 1:
-        if "page" in outputs:
-            part = f"-{flags.shard.replace('/', '-of-')}" if flags.shard else ""
-            summary.write_index(index := flags.output / f"index{part}.html", rows)
-        results.show_ranking(rows, flags, index)
-    if any(row.status != "ok" for row in rows):
-        raise typer.Exit(1)
-    if flags.fail_on_findings and any(row.suspicious_events for row in rows):
-        raise typer.Exit(3)
-
-
-def _inputs(flags: RunFlags, config: "Config") -> list[str]:
-    from fzip.batch.inputs import expand, read_list, shard
-    from fzip.cli import terminal
-    from fzip.common.text import count
-
-    names = (flags.inputs or []) + (read_list(flags.listed) if flags.listed else [])
-    skipped: list[str] = []
-    inputs = expand(names, sequence=config.sequence, on_skip=skipped.append)
-    if skipped and not flags.quiet:
-        terminal.warn(
-            f"left out {count(len(skipped), 'file')} without a video or image suffix, "
-            f"such as {skipped[0]}; name a file to have it tried"
-        )
-    if not inputs and not flags.listed:  # an empty list is a pipeline with nothing to do
-        raise ConfigError(f"no videos or images in {names[0]}" if names else "no input was given")
-    return shard(inputs, flags.shard) if flags.shard else inputs
+    run("prune", resolve("prune", context), RunFlags.of(context))

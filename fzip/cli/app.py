@@ -1,5 +1,6 @@
 """The `fzip` program."""
 
+import io
 import os
 import signal
 import sys
@@ -9,7 +10,6 @@ import typer
 
 from fzip import __version__
 from fzip.cli import analyse, ask, measure, prepare
-from fzip.cli.options import with_flag_groups
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -24,13 +24,14 @@ for name, command in {
     "score": analyse.score,
     "prune": analyse.prune,
     "ask": ask.ask,
+    "examiners": prepare.list_examiners,
     "fetch": prepare.fetch,
     "calibrate": prepare.calibrate,
     "eval": measure.evaluate,
     "plant": measure.plant,
     "fit": measure.fit,
 }.items():
-    app.command(name)(with_flag_groups(command))  # type: ignore[arg-type]
+    app.command(name)(command)  # type: ignore[type-var]
 
 
 def _show_version(wanted: bool) -> None:
@@ -61,6 +62,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up first
     for library in ("HF_HUB", "TRANSFORMERS"):
         os.environ.setdefault(f"{library}_VERBOSITY", "error")
+    # Threads that spin while idle slow a run several times over when it shares its cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not exist in the stream's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="fzip")
     except FzipError as error:

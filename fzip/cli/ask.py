@@ -6,19 +6,39 @@ from typing import Annotated
 
 import typer
 
-from fzip.cli.options import FrameFlags, Json, MethodFlags, Quiet, TokenFlags, resolve
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
 from fzip.common.text import printable
 from fzip.errors import ConfigError
 
 
 def ask(
+    context: typer.Context,
     words: Annotated[
         list[str],
         typer.Argument(metavar="INPUT QUESTION", help="A video, then the question in quotes."),
     ],
-    method: MethodFlags,
-    keep: TokenFlags,
-    frames: FrameFlags,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+    ratio: flag.Ratio = None,
+    fast: flag.Fast = None,
+    processor: flag.Processor = None,
+    dtype: flag.Dtype = None,
+    preprocess: flag.Preprocess = None,
+    fps: flag.Fps = None,
+    max_frames: flag.MaxFrames = None,
+    start: flag.Start = None,
+    end: flag.End = None,
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
     tokens: Annotated[
         Path | None,
         typer.Option(
@@ -28,8 +48,8 @@ def ask(
     max_new_tokens: Annotated[
         int, typer.Option(help="The longest answer.", metavar="N", min=1)
     ] = 128,
-    as_json: Json = False,
-    quiet: Quiet = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
 ) -> None:
     """Have a vision-language model answer from the pruned tokens.
 
@@ -40,7 +60,7 @@ def ask(
     """
     if len(words) != (1 if tokens else 2):
         raise ConfigError(f'give INPUT "QUESTION", or --tokens FILE "QUESTION"; got {words}')
-    config = resolve("ask", method, frames, keep)
+    settings = resolve("ask", context)
 
     from fzip.cli import terminal
     from fzip.common.progress import Monitor
@@ -58,7 +78,7 @@ def ask(
                 )
                 started |= bool(text.strip())
 
-        answerer = Answerer(config, max_new_tokens, stream)
+        answerer = Answerer(settings, max_new_tokens, stream)
         if tokens:
             answer = answerer.from_saved(tokens, words[0], Monitor(move))
         else:

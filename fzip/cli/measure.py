@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fzip.cli.options import FrameFlags, Json, MethodFlags, Quiet, TokenFlags, resolve
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
 from fzip.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -18,10 +19,29 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="Where to write.", 
 
 
 def evaluate(
+    context: typer.Context,
     manifest: Manifest,
-    method: MethodFlags,
-    keep: TokenFlags,
-    sampling: FrameFlags,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+    ratio: flag.Ratio = None,
+    fast: flag.Fast = None,
+    processor: flag.Processor = None,
+    dtype: flag.Dtype = None,
+    preprocess: flag.Preprocess = None,
+    fps: flag.Fps = None,
+    max_frames: flag.MaxFrames = None,
+    start: flag.Start = None,
+    end: flag.End = None,
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
     output: Folder = Path("fzip-out"),
     frames: Annotated[
         int, typer.Option(help="Masked frames to measure per clip.", metavar="N", min=1)
@@ -30,8 +50,8 @@ def evaluate(
         str | None, typer.Option(help="Measure a VLM's answers to this instead.", metavar="TEXT")
     ] = None,
     ratios: Annotated[str, typer.Option(help="For --question.", metavar="LIST")] = "1,0.5,0.25,0.1",
-    as_json: Json = False,
-    quiet: Quiet = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
 ) -> None:
     """Measure detection and localisation on labelled clips, beside the baselines.
 
@@ -39,7 +59,7 @@ def evaluate(
       fzip eval planted/manifest.csv
       fzip eval clips.yaml --question "Is this edited?" --ratios 1,0.25 --max-frames 8
     """
-    config = resolve("score" if question is None else "ask", method, sampling, keep)
+    settings = resolve("score" if question is None else "ask", context)
     try:
         shares = [float(part) for part in ratios.split(",")]
     except ValueError:
@@ -53,7 +73,13 @@ def evaluate(
 
     with terminal.progress(quiet) as (move, _):
         document, folder = run.evaluate(
-            manifest, config, output, Monitor(move), frames=frames, question=question, ratios=shares
+            manifest,
+            settings,
+            output,
+            Monitor(move),
+            frames=frames,
+            question=question,
+            ratios=shares,
         )
     if as_json:
         terminal.print_json(document | {"output_dir": str(folder)})
@@ -95,7 +121,7 @@ def plant(
     messaging: Annotated[
         bool, typer.Option("--messaging", help="Then recompress, as a messaging app does.")
     ] = False,
-    quiet: Quiet = False,
+    quiet: flag.Quiet = False,
 ) -> None:
     """Make labelled forgeries from real footage, each with an untouched twin.
 
@@ -119,14 +145,26 @@ def plant(
     terminal.line(str(manifest))
 
 
-def fit(manifest: Manifest, method: MethodFlags, quiet: Quiet = False) -> None:
+def fit(
+    context: typer.Context,
+    manifest: Manifest,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+    quiet: flag.Quiet = False,
+) -> None:
     """Refit the cues' weights on clips with masks, and print them as a config.
 
     Examples:
       fzip fit planted/manifest.csv > mine.yaml
       fzip calibrate trusted/ --config mine.yaml -o mine-thresholds.yaml
     """
-    config = resolve("score", method)
+    settings = resolve("score", context)
 
     import yaml
 
@@ -138,10 +176,12 @@ def fit(manifest: Manifest, method: MethodFlags, quiet: Quiet = False) -> None:
     from fzip.evaluation.run import counted
 
     with terminal.progress(quiet) as (move, _):
-        weights = fit_weights(counted(read_manifest(manifest), Monitor(move)), config)
-    preset = load_config(config.preset).model_dump()
-    changed = {key: value for key, value in config.model_dump().items() if value != preset[key]}
+        weights = fit_weights(counted(read_manifest(manifest), Monitor(move)), settings)
+    preset = load_config(settings.preset).model_dump()
+    changed = {key: value for key, value in settings.model_dump().items() if value != preset[key]}
     print(
-        yaml.safe_dump({"preset": config.preset} | changed | {"weights": weights}, sort_keys=False),
+        yaml.safe_dump(
+            {"preset": settings.preset} | changed | {"weights": weights}, sort_keys=False
+        ),
         end="",
     )

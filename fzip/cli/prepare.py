@@ -1,14 +1,25 @@
-"""`fzip fetch` and `fzip calibrate`: what is done once, before the real work."""
+"""`fzip fetch`, `calibrate` and `examiners`: what is done once, before the real work."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fzip.cli.options import Json, MethodFlags, Quiet, resolve
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
 
 
-def fetch(method: MethodFlags) -> None:
+def fetch(
+    context: typer.Context,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
+) -> None:
     """Download a configuration's models, to work offline.
 
     Examples:
@@ -16,31 +27,40 @@ def fetch(method: MethodFlags) -> None:
       fzip fetch --config paper
     """
     from fzip.cli import terminal
+    from fzip.models.backbone import BACKBONE
     from fzip.models.weights import locate
 
-    config = resolve("prune", method)
-    named = [spec for spec in (method.scorer, method.model) if spec]
-    specs = [config.scorer] * bool(method.scorer) + [config.model] * bool(method.model)
-    for spec in dict.fromkeys(specs if named else [resolve("score", method).scorer, config.model]):
+    settings = resolve("prune", context)
+    named = [settings.scorer] * bool(scorer) + [settings.model] * bool(model)
+    usual = [resolve("score", context).scorer, settings.model]
+    for spec in dict.fromkeys(named or usual + [BACKBONE] * (not settings.has_one_model)):
         weights = locate(spec)
         terminal.line((weights.name, "bold"), f" at {weights.revision}: {weights.path}")
 
 
 def calibrate(
+    context: typer.Context,
     inputs: Annotated[
         list[str], typer.Argument(help="Videos or folders that you trust.", metavar="INPUT...")
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The file to write.", metavar="FILE")
     ],
-    method: MethodFlags,
+    config: flag.Preset = "default",
+    scorer: flag.Scorer = None,
+    model: flag.Model = None,
+    calibration: flag.Calibration = None,
+    examiners: flag.Examiners = None,
+    device: flag.Device = None,
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
     false_alarms: Annotated[
         float,
         typer.Option(help="How many to allow per minute of this footage.", metavar="N", min=0),
     ] = 1.0,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
-    as_json: Json = False,
-    quiet: Quiet = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
 ) -> None:
     """Set thresholds from footage that you know to be untouched.
 
@@ -53,21 +73,42 @@ def calibrate(
     from fzip.common.progress import Monitor
     from fzip.errors import ConfigError
 
-    config = resolve("score", method)
+    settings = resolve("score", context)
     if output.exists() and not force:
         raise ConfigError(f"{output} exists; replace it with --force")
 
-    from fzip.evaluation.calibrate import calibrate_on, save_calibration
+    from fzip.judgement.calibrate import calibrate_on
+    from fzip.outputs.folder import write_whole
 
     with terminal.progress(quiet) as (move, _):
-        paths = [Path(name) for name in expand(inputs, sequence=config.sequence)]
-        calibration = calibrate_on(paths, config, false_alarms, Monitor(move))
-    save_calibration(output, calibration)
+        paths = [Path(name) for name in expand(inputs, sequence=settings.sequence)]
+        made = calibrate_on(paths, settings, false_alarms, Monitor(move))
+    write_whole(output, made.as_yaml())
     if as_json:
-        terminal.print_json(calibration.model_dump())
+        terminal.print_json(made.model_dump())
     else:
         terminal.line(
             (str(output), "bold"),
-            f": {calibration.false_alarms} false alarms in {calibration.minutes:g} minutes, "
-            f"which supports a rate under {calibration.false_alarms_per_minute:g} a minute",
+            f": {made.false_alarms} false alarms, out of sample, in {made.minutes:g} minutes, "
+            f"which supports a rate under {made.false_alarms_per_minute:g} a minute",
         )
+
+
+def list_examiners(as_json: flag.Json = False) -> None:
+    """List the examiners, with what each looks for.
+
+    Examples:
+      fzip examiners
+      fzip score clip.mp4 --examiners jumps,repeats
+    """
+    from fzip.cli import terminal
+    from fzip.examiners.registry import EXAMINERS
+
+    for examiner in EXAMINERS:
+        kinds = [kind.name for kind in examiner.kinds]
+        if as_json:
+            about = {key: getattr(examiner, key) for key in ("name", "version", "looks_for")}
+            terminal.print_json(about | {"kinds": kinds})
+        else:
+            terminal.line((examiner.name, "bold"), f" looks for {examiner.looks_for}.")
+            terminal.line((f"  version {examiner.version}; raises {', '.join(kinds)}", "dim"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from fzip.batch.job import Outcome
 from fzip.batch.summary import Row
 from fzip.cli import terminal
-from fzip.cli.options import RunFlags
+from fzip.cli.running import RunFlags
 from fzip.cli.terminal import line
 from fzip.common.text import count, timecode
 

@@ -1,50 +1,95 @@
 """Arrays that grow on disk, so that memory does not grow with a video's length."""
 
 import math
+import os
+import shutil
 import tempfile
+import threading
 import weakref
-from collections.abc import Iterator
+import zlib
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-_MEMORY_BYTES = 2**19
+_MEMORY_BYTES = 2**20  # a scratch file that is smaller stays in memory
+_PAGE_BYTES = 2**16  # rows are written and read in pages of about this size
+_PAGES_HELD = 6  # examiners walk a clip in order, looking a few frames each way
 _BLOCK_BYTES = 2**20
 
 
-class Spool:
-    """Rows of one shape and type. Index it as an array, with an integer or a plain slice."""
+class Scratch:
+    """One temporary file, shared by many spools. It has no name, so a killed run leaves nothing."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MEMORY_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self.shape: tuple[int, ...] = (0,)
-        self.dtype: np.dtype = np.dtype(np.float32)
+        self._lock = threading.Lock()
+        self._parked: Path | None = None
+        self.size = 0  # bytes
+
+    def write(self, data: bytes) -> int:
+        """Returns where it starts."""
+        with self._lock:
+            self._file.seek(offset := self.size)
+            self.size += self._file.write(data)
+        return offset
+
+    def read(self, offset: int, length: int) -> bytes:
+        with (
+            self._lock,
+            self._parked.open("rb") if self._parked else nullcontext(self._file) as file,
+        ):
+            file.seek(offset)
+            return file.read(length)
+
+    def park(self) -> None:
+        """Stop holding a file open, for a result that is kept. Nothing more can be written."""
+        if self._parked is None and self.size > _MEMORY_BYTES:
+            with tempfile.NamedTemporaryFile(prefix="fzip-", delete=False) as named:
+                weakref.finalize(self, _remove, Path(named.name), os.getpid())
+                self._file.seek(0)
+                shutil.copyfileobj(self._file, named)
+            self._parked = Path(named.name)
+            self._file.close()
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must not take its parent's file away
+        path.unlink(missing_ok=True)
+
+
+class Rows(ABC):
+    """Rows of one shape and type. Index it as an array, with an integer or a plain slice."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+    @abstractmethod
+    def _read(self, start: int, stop: int) -> np.ndarray: ...
 
     def __len__(self) -> int:
         return self.shape[0]
-
-    @property
-    def _row_bytes(self) -> int:
-        return math.prod(self.shape[1:]) * self.dtype.itemsize
-
-    @property
-    def nbytes(self) -> int:
-        return len(self) * self._row_bytes
-
-    def append(self, rows: np.ndarray) -> None:
-        end = self.nbytes
-        self.shape, self.dtype = (len(self) + len(rows), *rows.shape[1:]), rows.dtype
-        self._file.seek(end)
-        self._file.write(rows.tobytes())
 
     def __getitem__(self, rows: int | slice) -> np.ndarray:
         if not isinstance(rows, slice):
             return self[rows : rows + 1][0]
         start, stop, _ = rows.indices(len(self))
-        array = np.empty((max(0, stop - start), *self.shape[1:]), self.dtype)
-        self._file.seek(start * self._row_bytes)
-        self._file.readinto(array.data)
-        return array
+        return (
+            self._read(start, stop) if start < stop else np.empty((0, *self.shape[1:]), self.dtype)
+        )
+
+    @property
+    def _row_bytes(self) -> int:
+        return max(1, math.prod(self.shape[1:]) * self.dtype.itemsize)
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
 
     def spans(self) -> Iterator[slice]:
         """Slices that cover all rows, each small enough to hold in memory."""
@@ -53,3 +98,86 @@ class Spool:
 
     def blocks(self) -> Iterator[np.ndarray]:
         return (self[span] for span in self.spans())
+
+    def reduce(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """`function` turns a block of rows into something small for each."""
+        return np.concatenate([function(block) for block in self.blocks()])
+
+
+class Derived(Rows):
+    """Rows that are worked out whenever they are read, and take no room."""
+
+    def __init__(self, length: int, compute: Callable[[slice], np.ndarray]) -> None:
+        self._compute, first = compute, compute(slice(0, 1))
+        self.shape, self.dtype = (length, *first.shape[1:]), first.dtype
+
+    def _read(self, start: int, stop: int) -> np.ndarray:
+        return self._compute(slice(start, stop))
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Keeps floats in two bytes, times `scale`, and compresses them."""
+
+    stored: type[np.generic]
+    scale: float = 1.0
+
+    def pack(self, rows: np.ndarray) -> bytes:
+        scaled = rows * self.scale
+        narrow = (scaled.round() if self.stored is np.uint16 else scaled).astype(self.stored)
+        # High bytes resemble each other, and low bytes do not.
+        return zlib.compress(narrow.ravel().view(np.uint8).reshape(-1, 2).T.tobytes(), 1)
+
+    def unpack(self, data: bytes) -> np.ndarray:
+        planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(2, -1)
+        return np.stack(tuple(planes), 1).view(self.stored).astype(np.float32) / self.scale
+
+
+HALF = Packing(np.float16)
+LEVELS = Packing(np.uint16, 64)  # grey levels, to well under a codec's own flicker
+
+
+class Spool(Rows):
+    def __init__(self, scratch: Scratch | None = None, packing: Packing | None = None) -> None:
+        self._scratch, self._packing = scratch or Scratch(), packing
+        self._offsets, self._lengths = array("q"), array("q")  # of each whole page
+        self._last: bytes = b""  # the rows after those, as they came
+        self._held: dict[int, np.ndarray] = {}
+        self.shape, self.dtype = (0,), np.dtype(np.float32)
+
+    @property
+    def _page_rows(self) -> int:
+        return max(1, _PAGE_BYTES // self._row_bytes)
+
+    def append(self, rows: np.ndarray) -> None:
+        self.shape, self.dtype = (len(self) + len(rows), *rows.shape[1:]), rows.dtype
+        self._held.pop(len(self._offsets), None)
+        data, size = self._last + rows.tobytes(), self._page_rows * self._row_bytes
+        whole = len(data) - len(data) % size
+        for start in range(0, whole, size):
+            page = self._packed(data[start : start + size])
+            self._offsets.append(self._scratch.write(page))
+            self._lengths.append(len(page))
+        self._last = data[whole:]
+
+    def _packed(self, page: bytes) -> bytes:
+        return self._packing.pack(np.frombuffer(page, self.dtype)) if self._packing else page
+
+    def _page(self, number: int) -> np.ndarray:
+        if (page := self._held.get(number)) is None:
+            if number < len(self._offsets):
+                data = self._scratch.read(self._offsets[number], self._lengths[number])
+            else:
+                data = self._packed(self._last)
+            flat = self._packing.unpack(data) if self._packing else np.frombuffer(data, self.dtype)
+            page = flat.reshape(-1, *self.shape[1:])
+            if self._packing:  # the others cost only a read
+                self._held = dict(list(self._held.items())[-_PAGES_HELD:]) | {number: page}
+        return page
+
+    def _read(self, start: int, stop: int) -> np.ndarray:
+        size = self._page_rows
+        pages = range(start // size, (stop - 1) // size + 1)
+        return np.concatenate(
+            [self._page(n)[max(0, start - n * size) : stop - n * size] for n in pages]
+        )

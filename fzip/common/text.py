@@ -15,6 +15,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + "s" * (number != 1)
 
 
+def listed(items: list[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def printable(text: str, keep: str = "") -> str:
     """Control characters, and bytes of a file name that are not UTF-8, as visible escapes."""
 

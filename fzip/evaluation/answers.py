@@ -17,10 +17,8 @@ from fzip.evaluation import metrics
 from fzip.evaluation.baselines import attention_saliency, same_position_change
 from fzip.evaluation.manifest import Entry, read_mask
 from fzip.evaluation.summary import Table
-from fzip.exhibit.scan import scan
 from fzip.exhibit.scorers import MODEL_MAX_SIDE, model_images
 from fzip.media.reader import Video
-from fzip.media.sampling import Sampler
 from fzip.models.roles import Models
 from fzip.pipeline import Pipeline
 from fzip.signals.images import pool
@@ -62,12 +60,12 @@ def _ask(
 ) -> Iterator[dict[str, Any]]:
     models, monitor = pipeline.models, Monitor()
     tower, video = models.vlm, pipeline.open(entry.clip, monitor)
-    sampler = Sampler(video, pipeline.config)
-    scanned = scan(sampler, models, monitor)
+    judgement = pipeline.examination.examine(video, monitor)
+    scanned, sampler = judgement.exhibit, judgement.exhibit.sampler
     frames, times = scanned.clock["index"].tolist(), scanned.clock["time"].tolist()
     tokens, rules = _tokens_and_rules(models, video, frames)
-    score = scanned.maps["score"]
-    if not scanned.kept:
+    score = judgement.score
+    if not scanned.tokens:
         score = on_token_grid(score, tower.grid, model_view(video, models))
     rules = {"fzip": torch.from_numpy(score[:])} | rules
     forged = _forged_share(entry, video, frames, models)

@@ -15,7 +15,7 @@ from fzip.evaluation import metrics
 from fzip.evaluation.baselines import Baselines, pyscenedetect_cuts
 from fzip.evaluation.manifest import Entry, read_mask
 from fzip.exhibit.scorers import MODEL_MAX_SIDE
-from fzip.findings.events import Event
+from fzip.judgement.events import Event
 from fzip.outputs.analysis import Analysis
 from fzip.pipeline import Pipeline
 from fzip.signals.fusion import combine, weighted_cues

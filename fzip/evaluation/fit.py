@@ -13,9 +13,7 @@ from fzip.errors import ConfigError
 from fzip.evaluation.clips import spread_masks
 from fzip.evaluation.manifest import Entry
 from fzip.evaluation.metrics import on_grid
-from fzip.exhibit.scan import scan
-from fzip.media.sampling import Sampler
-from fzip.pipeline import Pipeline
+from fzip.judgement.examination import Examination
 from fzip.signals.cues import CUES, SIGNATURES
 
 _FRAMES, _PAIRS = 8, 400  # from each clip, so that every clip counts the same
@@ -23,17 +21,17 @@ _RIDGE, _NEGLIGIBLE = 0.003, 0.05
 
 
 def fit_weights(entries: Iterable[Entry], config: Config) -> CueWeights:
-    if config.method != "fused":
+    if config.has_one_model:
         raise ConfigError(f"the method {config.method!r} has no weights to fit")
     every_cue = {"weights": {"all": dict.fromkeys(CUES, 1.0)}, "calibration": None}
-    pipeline = Pipeline(config.model_copy(update=every_cue), "score")
+    examination = Examination(config.model_copy(update=every_cue), "score")
     rng, pairs = np.random.default_rng(0), []
     for entry in (entry for entry in entries if entry.mask):
-        video = pipeline.open(entry.clip, Monitor())
-        scanned = scan(Sampler(video, config), pipeline.models, Monitor())
+        video = examination.open(entry.clip, Monitor())
+        scanned = examination.scan(video, Monitor(), components=True)
         if not scanned.is_still:
             length = sum(1 for _ in video.frames())
-            pairs += sample_pairs(entry, length, scanned.clock["index"], scanned.maps, rng)
+            pairs += sample_pairs(entry, length, scanned.clock["index"], scanned.components, rng)
     if not pairs:
         raise ConfigError("fitting needs clips with masks, and the manifest has none")
     return rank_regression(np.concatenate(pairs))

@@ -35,6 +35,8 @@ class Entry(BaseModel):
     end_frame: NonNegativeInt | None = None
     twin: Path | None = None
     scene: str | None = None
+    tool: str | None = None
+    trains: bool = True
     answer: str | None = None
     notes: str | None = None
 
@@ -52,7 +54,7 @@ class Entry(BaseModel):
         if self.mask.is_file():
             return dict.fromkeys(edited, self.mask)
         files = list_images(self.mask)
-        if len(files) != length:
+        if len(files) not in (length, last + 1):
             raise ConfigError(f"{self.mask} has {len(files)} masks for a clip of {length} frames")
         return {index: files[index] for index in edited}
 
@@ -93,7 +95,7 @@ def write_manifest(path: Path, entries: Iterable[Entry]) -> None:
 
 
 def _csv_rows(text: str, path: Path) -> list[dict[str, str]]:
-    text = text.lstrip(",;\t\r\n ")
+    text = re.sub(r'(?i)^"?sep=."?\s', "", text).lstrip(",;\t\r\n ")  # Excel's own first line
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     lines = io.StringIO(text, newline="")
     rows = csv.DictReader(lines, delimiter=delimiter, skipinitialspace=True, restkey="extra cells")

@@ -1,92 +1,78 @@
-"""Pass 1: stream the video through a scorer, a bounded chunk at a time, and keep the small maps."""
+"""The single pass: stream a video through a scorer, a bounded chunk at a time, into an exhibit."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 import torch
 
 from fzip.common.progress import Monitor
-from fzip.common.spool import Spool
-from fzip.errors import InputError
-from fzip.exhibit.scorers import FusedScorer, PaperScorer, Prepared
+from fzip.common.spool import Scratch, Spool
+from fzip.exhibit.exhibit import CLOCK, Exhibit
+from fzip.exhibit.glimpses import Glimpses, Reader
+from fzip.exhibit.recording import Recording
+from fzip.exhibit.scorers import Prepared, Scorer
 from fzip.media.prefetch import prefetch
+from fzip.media.reader import Video
 from fzip.media.sampling import Sample, Sampler
 from fzip.models.devices import chunk_bytes
 from fzip.models.roles import Models
-from fzip.signals.fusion import fuse
 from fzip.signals.measures import Measures
 
-_CLOCK = np.dtype(
-    [("index", "i8"), ("time", "f8"), ("picture_type", "U2"), ("key", "?"), ("damaged", "?")]
-)
-_COMPONENTS = ("birth", "cost", "death", "prior")
-_KEPT = ("tokens", "indices", "global_tokens")
 _ACTIVATION_BYTES = 6  # per input pixel of the scorer: the least that a frame is charged
 
-
-@dataclass(frozen=True)
-class Scan:
-    clock: np.ndarray  # one record a sample
-    maps: dict[str, Spool]  # what is published: the score, its components and its cues
-    measures: dict[str, Spool]  # all that was measured
-    kept: dict[str, Spool]  # tokens, where the method keeps those that it scores
-    is_still: bool
-
-    @property
-    def consecutive(self) -> bool:
-        return bool((np.diff(self.clock["index"]) == 1).all())
+Watcher = Callable[[Sample], None]  # sees each sample in order, while its frame is still decoded
 
 
 @torch.no_grad()
-def scan(sampler: Sampler, models: Models, monitor: Monitor) -> Scan:
-    config = models.config
-    fused = config.method == "fused"
-    scorer = (FusedScorer if fused else PaperScorer)(models, monitor)
-    samples = _decoded(sampler.samples(scorer.max_side, adjacent=fused), monitor)
+def scan(
+    video: Video,
+    scorer: Scorer,
+    models: Models,
+    monitor: Monitor,
+    *,
+    readers: Mapping[str, Reader],
+    components: bool,
+    watch: Watcher = lambda _: None,
+) -> Exhibit:
+    config, scratch = models.config, Scratch()
+    with monitor.stage("decoding"):
+        sampler = Sampler(video, config)
+    samples = _decoded(sampler.samples(scorer.max_side, adjacent=scorer.adjacent), monitor)
     budget = config.chunk_bytes or chunk_bytes(models.device)
     least = _ACTIVATION_BYTES * models.scorer.size[0] * models.scorer.size[1]
-    clock, spools, is_still = Spool(), defaultdict[str, Spool](Spool), False
+    glimpses = Glimpses(readers, lambda rgb: models.backbone(rgb), config.glimpse_interval, scratch)
+    clock, run = Spool(scratch), _ChunkRunner(scorer)
+    recording = scorer.recording(config, scratch, components=components)
     with prefetch(_chunks(scorer.prepare(samples), budget, least), depth=2) as chunks:
-        runner = _ChunkRunner(scorer)
-        for chunk in chunks:
-            for measures in runner(chunk):
-                _store(spools, measures)
-            clock.append(np.array([_tick(item.sample) for item in chunk], _CLOCK))
-            is_still = chunk[0].sample.is_still
+        for batch, measures in (result for chunk in chunks for result in run(chunk)):
+            if is_still := batch[0].sample.is_still:  # under any method it gets the paper's score
+                recording = Recording(config, scratch, components=components)
+            clock.append(ticks := np.array([_tick(item.sample) for item in batch], CLOCK))
+            with monitor.stage("fusion"):
+                cuts = recording.add(measures, ticks)
+            with monitor.stage("glimpses"):
+                for item, cut in zip(batch, cuts, strict=True):
+                    glimpses.add(item.sample.frame, new_shot=cut)
+                    watch(item.sample)
             monitor.report("scoring", len(clock), sampler.expected)
-    measured, ticks = dict(spools), clock[:]
-    if fused and not is_still:
-        with monitor.stage("fusion"):
-            maps = fused_maps(measured, ticks, models, monitor)
-    else:
-        maps = {"score": measured["score"]}
-    maps |= {name: measured[name] for name in _COMPONENTS}
-    return Scan(ticks, maps, measured, {k: measured[k] for k in _KEPT if k in measured}, is_still)
-
-
-def fused_maps(
-    measured: dict[str, Spool], clock: np.ndarray, models: Models, monitor: Monitor
-) -> dict[str, Spool]:
-    def read(rows: slice) -> Measures:
-        monitor.heartbeat()
-        return {k: torch.from_numpy(spool[rows]).to(models.device) for k, spool in measured.items()}
-
-    follows = np.diff(clock["index"], prepend=-2) == 1
-    elapsed = np.where(follows, np.diff(clock["time"], prepend=0), np.inf)
-    maps = defaultdict[str, Spool](Spool)
-    for block in fuse(read, elapsed, models.config.weights, models.config.persistence):
-        _store(maps, block)
-    return dict(maps)
-
-
-def _store(spools: defaultdict[str, Spool], measures: Measures) -> None:
-    for name, values in measures.items():
-        rows = values.cpu().numpy()
-        if not np.isfinite(rows).all():
-            raise InputError("the model gave values that are not finite; try --set dtype=float32")
-        spools[name].append(rows)
+    with monitor.stage("glimpses"):
+        glimpses.finish()
+    with monitor.stage("fusion"):
+        motion = recording.finish(ticks := clock[:])
+    return Exhibit(
+        video=video,
+        config=config,
+        sampler=sampler,
+        clock=ticks,
+        is_still=is_still,
+        score=recording.score,
+        means={name: spool[:] for name, spool in recording.means.items()},
+        components=dict(recording.components),
+        tokens=dict(recording.tokens),
+        glimpses=glimpses,
+        scratch=scratch,
+        measured=motion,
+    )
 
 
 def _tick(sample: Sample) -> tuple[int, float, str, bool, bool]:
@@ -117,10 +103,11 @@ def _chunks(items: Iterable[Prepared], budget: int, least: int) -> Iterator[list
 class _ChunkRunner:
     """Halves the batch for good whenever the device runs out of memory."""
 
-    def __init__(self, scorer: FusedScorer | PaperScorer) -> None:
-        self._scorer, self._limit = scorer, 2**31
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._limit: int | None = None
 
-    def __call__(self, chunk: list[Prepared]) -> Iterator[Measures]:
+    def __call__(self, chunk: list[Prepared]) -> Iterator[tuple[list[Prepared], Measures]]:
         while chunk:
             batch = chunk[: self._limit]
             try:
@@ -131,4 +118,4 @@ class _ChunkRunner:
                 self._limit = len(batch) // 2
             else:
                 chunk = chunk[len(batch) :]
-                yield measures
+                yield batch, measures

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from fzip.common.progress import Monitor
+from fzip.exhibit.recording import FusedRecording, Recording
 from fzip.media.reader import Frame
 from fzip.media.sampling import Sample
 from fzip.models.base import Encoder
@@ -66,10 +68,24 @@ class _FrameMemory:
         return gather([known[s.frame.index] for s in samples]), before, after
 
 
+class Scorer(Protocol):
+    """It serves one input."""
+
+    max_side: int  # pixels: the frames that it wants
+    adjacent: bool  # whether a sample is compared with the frame before it, or the sample before
+    recording: type[Recording]
+
+    def prepare(self, samples: Iterable[Sample]) -> Iterator[Prepared]:
+        """Runs on the decoding thread."""
+        ...
+
+    def __call__(self, chunk: list[Prepared]) -> Measures: ...
+
+
 class PaperScorer:
     """The seven steps as published. It also scores a still, under either method."""
 
-    max_side = MODEL_MAX_SIDE
+    max_side, adjacent, recording = MODEL_MAX_SIDE, False, Recording
 
     def __init__(self, models: Models, monitor: Monitor) -> None:
         self._models, self._monitor = models, monitor
@@ -92,7 +108,7 @@ class PaperScorer:
             score = paper.gate(cost, birth, prior, config.birth_weight, config.eta)
         maps = {"score": score, "birth": birth, "cost": cost, "death": death, "prior": prior}
         result = {name: m.view_as(own["prior"]) for name, m in maps.items()}
-        if self._models.command != "score" and config.method == "paper":
+        if self._models.keeps_tokens and config.has_one_model:
             indices = paper.top_k(score, config.ratio)
             result["tokens"] = own["patches"].take_along_dim(indices[..., None], 1).float()
             result["indices"] = indices
@@ -104,7 +120,7 @@ class PaperScorer:
         models, encoder = self._models, self._models.scorer
         pixels = [frame.rgb for frame in frames]
         with self._monitor.stage("scorer"):
-            if models.config.method == "paper":
+            if models.config.has_one_model:
                 images = model_images(models, encoder, pixels)
             else:
                 images = _shown_to(encoder, to_images(pixels, models.device))
@@ -116,7 +132,10 @@ class PaperScorer:
 
 
 class FusedScorer:
-    """Measures frames and steps. The score follows in `scoring.fusion`, which looks both ways."""
+    """Measures frames and steps. The score follows in `signals.fusion`, which looks both ways."""
+
+    adjacent = True
+    recording: type[Recording] = FusedRecording
 
     def __init__(self, models: Models, monitor: Monitor) -> None:
         self._models, self._monitor = models, monitor
@@ -163,3 +182,9 @@ class FusedScorer:
             z = normalise(models.scorer.encode(_shown_to(models.scorer, source)).patches)
         with self._monitor.stage("cues"):
             return measure_frames(to_floats(images), to_floats(small), z, config.solver)
+
+
+SCORERS: dict[str, Callable[[Models, Monitor], Scorer]] = {
+    "paper": PaperScorer,
+    "fused": FusedScorer,
+}

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
+from fzip.errors import ConfigError
 from fzip.models.weights import Weights
 
 
@@ -51,3 +52,21 @@ class Standardise:
 
     def __call__(self, images: Tensor) -> Tensor:
         return ((images - self._mean) / self._std).to(self._dtype)
+
+
+def standardise(source: Weights, request: Request, default: tuple[Any, Any]) -> Standardise:
+    """With the checkpoint's pixel statistics; one saved without a processor has its family's."""
+    settings: dict[str, Any] = {}
+    if (source.path / "preprocessor_config.json").exists():
+        settings = source.read_json("preprocessor_config.json")
+    elif (source.path / "processor_config.json").exists():
+        settings = source.read_json("processor_config.json").get("image_processor", {})
+    mean, std = default
+    return Standardise(settings.get("image_mean", mean), settings.get("image_std", std), request)
+
+
+def layers_to_run(request: Request, depth: int, default: int) -> int:
+    layers = default if request.layers is None else request.layers
+    if layers > depth:
+        raise ConfigError(f"layers is {layers}, but {request.weights.name} has {depth}")
+    return layers

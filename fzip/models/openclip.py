@@ -15,6 +15,10 @@ class OpenClip:
 
     def __init__(self, request: Request) -> None:
         name = request.weights.name
+        if request.layers is not None or request.size is not None:
+            raise ConfigError(
+                f"{name} runs whole and at its own size, so `layers` and `scorer_size` cannot apply"
+            )
         self._visual = visual = _create(request.weights).visual
         self._trunk = trunk = getattr(visual, "trunk", None)  # set where timm supplies the ViT
         if hasattr(visual, "transformer"):

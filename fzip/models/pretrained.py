@@ -8,7 +8,7 @@ import transformers
 from safetensors import SafetensorError
 
 from fzip.errors import ConfigError
-from fzip.models.base import Request, Standardise
+from fzip.models.base import Request, layers_to_run
 from fzip.models.weights import Weights
 
 
@@ -50,21 +50,5 @@ def load_model(model_class: Any, config: Any, request: Request) -> Any:
 
 def keep_layers(config: Any, request: Request, default: int) -> int:
     """Cut a vision config down to the layers that will run."""
-    layers = default if request.layers is None else request.layers
-    if layers > config.num_hidden_layers:
-        raise ConfigError(
-            f"layers is {layers}, but {request.weights.name} has {config.num_hidden_layers}"
-        )
-    config.num_hidden_layers = layers
+    config.num_hidden_layers = layers = layers_to_run(request, config.num_hidden_layers, default)
     return layers
-
-
-def standardise(source: Weights, request: Request, default: tuple[Any, Any]) -> Standardise:
-    """With the checkpoint's pixel statistics; one saved without a processor has its family's."""
-    settings: dict[str, Any] = {}
-    if (source.path / "preprocessor_config.json").exists():
-        settings = source.read_json("preprocessor_config.json")
-    elif (source.path / "processor_config.json").exists():
-        settings = source.read_json("processor_config.json").get("image_processor", {})
-    mean, std = default
-    return Standardise(settings.get("image_mean", mean), settings.get("image_std", std), request)

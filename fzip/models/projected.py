@@ -11,8 +11,8 @@ from torch import Tensor
 
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.errors import ConfigError
-from fzip.models.base import Request, Tokens
-from fzip.models.pretrained import keep_layers, load_config, load_model, standardise
+from fzip.models.base import Request, Tokens, standardise
+from fzip.models.pretrained import keep_layers, load_config, load_model
 from fzip.models.weights import Weights
 
 
@@ -27,6 +27,11 @@ class ProjectedTower(ABC):
     ) -> None:
         config = load_config(request.weights)
         vision = config.vision_config
+        if request.size not in (None, vision.image_size):
+            raise ConfigError(
+                f"{request.weights.name} runs at {vision.image_size} pixels, so `scorer_size` "
+                f"cannot be {request.size}"
+            )
         self.layers = keep_layers(vision, request, self._layers_read(config))
         self.size = vision.image_size, vision.image_size
         self.side: int = vision.image_size // vision.patch_size  # patches, before any merging

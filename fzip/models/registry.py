@@ -17,7 +17,7 @@ ENCODERS = VLMS | {
     "siglip_vision_model": "towers.Siglip",
     "clip": "towers.Clip",
     "clip_vision_model": "towers.Clip",
-    "dinov2": "towers.Dinov2",
+    "dinov2": "dinov2.Dinov2",
     "open_clip": "openclip.OpenClip",
 }
 

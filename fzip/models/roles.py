@@ -1,24 +1,28 @@
-"""The models of one configuration. Each loads on first use and then serves every input."""
+"""The models of one configuration, by role. Weights are cached between runs; settings never are."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, cast
 
 from fzip.config import Command, Config
 from fzip.errors import ConfigError
+from fzip.models.backbone import BACKBONE, LAYERS, Backbone, deep_tokens
 from fzip.models.base import Encoder, Request
 from fzip.models.devices import resolve_device, resolve_dtype
+from fzip.models.dinov2 import Dinov2
 from fzip.models.registry import ENCODERS, VLMS, encoder_class
 from fzip.models.weights import Weights, locate
 
 if TYPE_CHECKING:
     from fzip.models.projected import ProjectedTower
 
-_LOADING_SETTINGS = {"method", "layers", "scorer_size", "device", "dtype", "fast", "preprocess"}
-
 
 class Models:
+    """Each loads on first use."""
+
     def __init__(self, config: Config, command: Command) -> None:
-        self.config, self.command = config, command
+        self.config = config
+        self.keeps_tokens, self._answers = command != "score", command == "ask"
         self.device = resolve_device(config.device)
         self.dtype = resolve_dtype(config.dtype, self.device)
 
@@ -26,9 +30,7 @@ class Models:
     def weights(self) -> dict[str, Weights]:
         """The files of each role that the command uses."""
         config = self.config
-        roles = {"scorer": config.scorer}
-        if self.command != "score":
-            roles["model"] = config.model
+        roles = {"scorer": config.scorer} | ({"model": config.model} if self.keeps_tokens else {})
         located = {spec: locate(spec) for spec in set(roles.values())}
         weights = {role: located[spec] for role, spec in roles.items()}
         if config.processor:
@@ -38,43 +40,55 @@ class Models:
     @cached_property
     def scorer(self) -> Encoder:
         """Makes the score map."""
-        if self.config.method == "paper":
-            return self.model
-        return self._load("scorer", self.config.layers, self.config.scorer_size)
+        request = self._request(self.weights["scorer"], self.config.layers, self.config.scorer_size)
+        if self.config.has_one_model:
+            return self._supplier(request)
+        return _load_scorer(request, self.weights.get("processor"))
 
     @cached_property
     def model(self) -> Encoder:
         """Supplies the tokens that are kept."""
-        if self.config.method == "paper":
-            return self._load("scorer", self.config.layers, self.config.scorer_size)
-        return self._load("model")
+        if self.config.has_one_model:
+            return self.scorer
+        return self._supplier(self._request(self.weights["model"]))
 
     @property
     def vlm(self) -> "ProjectedTower":
         """`model`, for the settings and commands under which loading has checked that it is one."""
         return cast("ProjectedTower", self.model)
 
-    def serves(self, other: "Models") -> bool:
-        """Whether `other` would load just what this has."""
-        mine, theirs = (m.config.model_dump(include=_LOADING_SETTINGS) for m in (self, other))
-        return mine == theirs and self.weights == other.weights
+    @cached_property
+    def backbone(self) -> Backbone:
+        """The deep pass."""
+        model = _load_backbone(self._request(locate(BACKBONE), max(LAYERS)))
+        return partial(deep_tokens, model, self.device)
 
-    def load(self) -> None:
-        _ = self.scorer if self.command == "score" else (self.model, self.scorer)
+    def load(self) -> dict[str, Encoder]:
+        """The encoders that the command uses, by role."""
+        return ({"model": self.model} if self.keeps_tokens else {}) | {"scorer": self.scorer}
 
-    def _load(self, role: str, layers: int | None = None, size: int | None = None) -> Encoder:
-        config, weights = self.config, self.weights[role]
-        request = Request(weights, self.device, self.dtype, layers, size)
-        keeps_tokens = role == "model" or config.method == "paper"
-        language = keeps_tokens and self.command == "ask"
-        encoder = encoder_class(weights, VLMS if language else ENCODERS)
-        loaded: Encoder
-        if weights.family in VLMS:
-            loaded = encoder(request, processor=self.weights.get("processor"), language=language)
-        elif keeps_tokens and (config.fast or config.preprocess == "native"):
+    def _request(
+        self, weights: Weights, layers: int | None = None, size: int | None = None
+    ) -> Request:
+        return Request(weights, self.device, self.dtype, layers, size)
+
+    def _supplier(self, request: Request) -> Encoder:
+        weights, config = request.weights, self.config
+        encoder_class(weights, VLMS if self._answers else ENCODERS)
+        if weights.family not in VLMS and (config.fast or config.preprocess == "native"):
             raise ConfigError(
                 f"--fast and --preprocess native need a VLM, but {weights.name} is a bare encoder"
             )
-        else:
-            loaded = encoder(request)
-        return loaded
+        return _load_supplier(request, self.weights.get("processor"), self._answers)
+
+
+def _load(request: Request, processor: Weights | None, language: bool = False) -> Encoder:
+    encoder: Callable[..., Encoder] = encoder_class(request.weights)
+    if request.weights.family in VLMS:
+        return encoder(request, processor=processor, language=language)
+    return encoder(request)
+
+
+# One of each role stays in memory, so that a loop over files loads it once.
+_load_scorer, _load_supplier = (lru_cache(maxsize=1)(_load) for _ in range(2))
+_load_backbone = lru_cache(maxsize=1)(Dinov2)

@@ -1,4 +1,4 @@
-"""Bare vision towers from transformers: SigLIP, CLIP and DINOv2. They have no projector."""
+"""Bare vision towers from transformers: SigLIP and CLIP. They have no projector."""
 
 from typing import Any
 
@@ -6,26 +6,31 @@ import transformers
 from torch import Tensor
 from transformers.utils import constants
 
-from fzip.models.base import Request, Tokens
-from fzip.models.pretrained import keep_layers, load_config, load_model, standardise
+from fzip.errors import ConfigError
+from fzip.models.base import Request, Tokens, standardise
+from fzip.models.pretrained import keep_layers, load_config, load_model
 
 SIGLIP_PIXELS = constants.IMAGENET_STANDARD_MEAN, constants.IMAGENET_STANDARD_STD
 CLIP_PIXELS = constants.OPENAI_CLIP_MEAN, constants.OPENAI_CLIP_STD
-_DINO_PIXELS = constants.IMAGENET_DEFAULT_MEAN, constants.IMAGENET_DEFAULT_STD
 
 
 class _Tower:
     projector = "identity (a bare encoder has no projector)"
     _class_name: str
     _pixels: tuple[Any, Any]
-    _max_size = 1024
 
     def __init__(self, request: Request) -> None:
         config = load_config(request.weights)
         config = getattr(config, "vision_config", config)
+        if not hasattr(config, "image_size"):
+            raise ConfigError(
+                f"{request.weights.name} has no fixed input size, as NaFlex models do not; "
+                "use one of its fixed-resolution siblings",
+                "model",
+            )
         config.vision_use_head = False
         self.layers = keep_layers(config, request, default=config.num_hidden_layers - 1)
-        side = request.size or min(config.image_size, self._max_size)
+        side = request.size or config.image_size
         self.size = side, side
         self.grid = side // config.patch_size, side // config.patch_size
         self._resized = side != config.image_size
@@ -55,11 +60,3 @@ class Clip(_Tower):
 
     def _hidden_states(self, pixels: Tensor) -> Tensor:
         return self.model(pixels, interpolate_pos_encoding=self._resized).last_hidden_state
-
-
-class Dinov2(_Tower):
-    _class_name, _pixels = "Dinov2Model", _DINO_PIXELS
-    _max_size = 224  # its config says 518, but its processor, like most of its training, uses 224
-
-    def _hidden_states(self, pixels: Tensor) -> Tensor:
-        return self.model.encoder(self.model.embeddings(pixels)).last_hidden_state

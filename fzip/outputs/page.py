@@ -8,7 +8,7 @@ import numpy as np
 import yaml
 
 from fzip.config import load_config
-from fzip.findings.events import ranked
+from fzip.judgement.events import ranked
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.html import portable, render
 from fzip.outputs.pictures import Stills

@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 
 from fzip.common.progress import Monitor
-from fzip.findings.events import Event, ranked
+from fzip.judgement.events import Event, ranked
 from fzip.media.prefetch import prefetch
-from fzip.media.reader import Frame
 from fzip.media.writer import VideoWriter
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.overlay import drawer
@@ -39,11 +38,11 @@ def draw(folder: Path, analysis: Analysis, names: list[str], monitor: Monitor) -
     peak = int(analysis.frames["score"].argmax())
     writers: dict[str, VideoWriter] = {}
 
-    def shown(frame: Frame) -> np.ndarray:
-        return _scaled(frame.rgb, max(_MIN_SIDE, *frame.rgb.shape))
+    def shown(rgb: np.ndarray) -> np.ndarray:
+        return _scaled(rgb, max(_MIN_SIDE, *rgb.shape))
 
     with ExitStack() as stack:
-        frames = map(shown, analysis.video.select(indices, _MAX_SIDE))
+        frames = map(shown, analysis.pictures(_MAX_SIDE))
         for row, rgb in enumerate(stack.enter_context(prefetch(frames, depth=4))):
             pictures = {"overlay": paint(rgb, row), "preview": rgb}
             for name in names:

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from fzip.findings.events import Event
+from fzip.judgement.events import Check, Event
 from fzip.media.description import Input
+from fzip.vlm.kept import Pruning
 
 SCHEMA_VERSION = 1
 
@@ -33,23 +34,17 @@ class CalibrationUsed(_Part):
     minutes: float
     false_alarms_per_minute: float
     valid: bool
+    shipped_for: list[str] = []  # examiners that it no longer applies to
 
 
 class Provenance(_Part):
     versions: dict[str, str]
     models: dict[str, ModelUsed]
+    files: dict[str, str] = {}  # hashes of what the examiners read, such as their heads
     device: str
     dtype: str
     settings: dict[str, Any]
     calibration: CalibrationUsed | None
-
-
-class Pruning(_Part):
-    ratio: float
-    grid: tuple[int, int]
-    tokens_kept: int
-    tokens_unpruned: int
-    approximate: bool
 
 
 class Moment(_Part):
@@ -71,7 +66,7 @@ class FrameRow(_Part):
 
 
 class Report(_Part):
-    """Evidence of breaks in a video's continuity. It is not a verdict on the video."""
+    """Evidence about a video, and its limits. It is not a verdict."""
 
     schema_version: int
     command: Literal["score", "prune"]
@@ -81,6 +76,7 @@ class Report(_Part):
     inconclusive: bool
     warnings: list[str]
     events: list[Event]
+    checks: dict[str, Check] = {}
     top_moments: list[Moment]
     pruning: Pruning | None
     input: Input

@@ -26,3 +26,15 @@ def save(
             if "page" in outputs:
                 write_page(folder / "report.html", analysis, stills)
             write_report(folder / "report.json", analysis.report, analysis.frames)
+        analysis.video.verify_unchanged()
+
+
+def is_finished(folder: Path, outputs: frozenset[str]) -> bool:
+    """Whether it still has every file that `save` wrote."""
+    needed = ["report.json"]
+    if "tensors" in outputs:
+        needed += ["scores.safetensors"] + ["tokens.safetensors"] * (".prune-" in folder.suffix)
+    if "overlay" in outputs:
+        needed += ["overlay.*"] + ["preview.*"] * ("page" in outputs)
+    needed += ["report.html"] * ("page" in outputs)
+    return all(any(file.stat().st_size for file in folder.glob(name)) for name in needed)

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fzip.common.spool import Spool
+from fzip.common.spool import Rows
 from fzip.outputs.analysis import Analysis
+from fzip.vlm.kept import FORMAT_VERSION
 
-FORMAT_VERSION = "1"
 _TYPES = {"float32": "F32", "float64": "F64", "int64": "I64"}
 
 
@@ -26,7 +26,7 @@ def write_tensors(folder: Path, analysis: Analysis) -> None:
         _write(folder / "tokens.safetensors", {**clock, **kept.tensors}, common | kept.metadata)
 
 
-def _write(path: Path, tensors: Mapping[str, Spool | np.ndarray], metadata: dict[str, str]) -> None:
+def _write(path: Path, tensors: Mapping[str, Rows | np.ndarray], metadata: dict[str, str]) -> None:
     # Wide types first, so that each tensor starts on a multiple of its own size.
     ordered = sorted(tensors.items(), key=lambda item: -item[1].dtype.itemsize)
     header: dict[str, object] = {"__metadata__": metadata}
@@ -42,5 +42,5 @@ def _write(path: Path, tensors: Mapping[str, Spool | np.ndarray], metadata: dict
     with path.open("wb") as file:
         file.write(struct.pack("<Q", len(encoded)) + encoded)
         for _, tensor in ordered:
-            for block in tensor.blocks() if isinstance(tensor, Spool) else [tensor]:
+            for block in tensor.blocks() if isinstance(tensor, Rows) else [tensor]:
                 file.write(block.tobytes())

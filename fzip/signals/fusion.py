@@ -1,9 +1,8 @@
 """The fused score: the soft maximum of a few sums of cues, a block of frames at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,24 +11,46 @@ from fzip.signals.cues import CUES
 from fzip.signals.measures import Measures
 from fzip.signals.window import Window
 
-# Fixed, so that no result depends on how the frames were chunked in decoding.
+# Frames. They are fixed, so that no result depends on how the frames were chunked in decoding.
 _BLOCK, _CONTEXT = 192, 64
 
 
-def fuse(
-    read: Callable[[slice], Measures],
-    elapsed: np.ndarray,
-    weights: CueWeights,
-    persistence: float,
-) -> Iterator[Measures]:
-    """For each block of rows in turn: its `score`, and each weighted cue before its weight."""
-    for start in range(0, len(elapsed), _BLOCK):
-        rows = slice(max(0, start - _CONTEXT), start + _BLOCK + _CONTEXT)
-        measures = read(rows)
-        window = Window(measures, torch.from_numpy(elapsed[rows]).to(measures["flow"]), persistence)
-        own = slice(start - rows.start, start - rows.start + _BLOCK)
-        cues = {name: CUES[name](window)[own] for name in weighted_cues(weights)}
-        yield {"score": combine(cues, weights)} | cues
+class Fuser:
+    """Takes measures as they come, and holds only those that a block of cues still looks at.
+
+    Each block that it gives has its `score`, and each weighted cue before its weight.
+    """
+
+    def __init__(self, weights: CueWeights, persistence: float) -> None:
+        self._weights, self._persistence = weights, persistence
+        self._held: list[Measures] = []
+        self._done = 0  # of the held rows, those that are only context now
+
+    def add(self, measures: Measures, elapsed: Tensor) -> Iterator[Measures]:
+        """`elapsed` is the seconds since the row before, or infinite where frames lie between."""
+        self._held.append(measures | {"elapsed": elapsed.to(measures["flow"])})
+        while self._waiting >= _BLOCK + _CONTEXT:
+            yield self._next_block()
+
+    def finish(self) -> Iterator[Measures]:
+        while self._waiting > 0:
+            yield self._next_block()
+
+    @property
+    def _waiting(self) -> int:
+        return sum(len(part["elapsed"]) for part in self._held) - self._done
+
+    def _next_block(self) -> Measures:
+        held = {name: torch.cat([part[name] for part in self._held]) for name in self._held[0]}
+        own = slice(self._done, self._done + _BLOCK)
+        seen = {name: values[: own.stop + _CONTEXT] for name, values in held.items()}
+        window = Window(seen, seen["elapsed"], self._persistence)
+        cues = {name: CUES[name](window)[own] for name in weighted_cues(self._weights)}
+        self._held = [
+            {name: values[own.stop - _CONTEXT :].clone() for name, values in held.items()}
+        ]
+        self._done = _CONTEXT
+        return {"score": combine(cues, self._weights)} | cues
 
 
 def combine(cues: Mapping[str, Tensor], weights: CueWeights) -> Tensor:

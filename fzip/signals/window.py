@@ -6,6 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from fzip.signals.cuts import carries_over
 from fzip.signals.images import blur, warp
 from fzip.signals.measures import Measures
 
@@ -55,10 +56,8 @@ class Window:
 
     @cached_property
     def _same_shot(self) -> Tensor:
-        thumbnails = self.measures["thumbnail"].mean(1, keepdim=True)
-        expected = warp(thumbnails.roll(1, 0), self.measures["flow"])
-        spread = thumbnails.var((1, 2, 3)) + expected.var((1, 2, 3))
-        return (thumbnails - expected).var((1, 2, 3)) < 0.25 * spread + 4
+        thumbnails = self.measures["thumbnail"]
+        return carries_over(thumbnails.roll(1, 0), thumbnails, self.measures["flow"])
 
 
 def relative(maps: Tensor) -> Tensor:

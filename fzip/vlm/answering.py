@@ -12,12 +12,11 @@ from torch import Tensor
 from fzip.common.progress import Monitor
 from fzip.config import Config
 from fzip.errors import ConfigError, InputError
-from fzip.exhibit.scan import scan
+from fzip.judgement.examination import Examination
 from fzip.media.container import require_file
 from fzip.media.sampling import Sampler
-from fzip.outputs.tensors import FORMAT_VERSION
-from fzip.pipeline import Pipeline
 from fzip.signals.paper import kept_count
+from fzip.vlm.kept import FORMAT_VERSION
 from fzip.vlm.language import Prompt, generate
 from fzip.vlm.pruning import encode_kept, prune
 
@@ -38,16 +37,16 @@ class Answerer:
     def __init__(
         self, config: Config, max_new_tokens: int, on_text: Callable[[str], None] = lambda _: None
     ) -> None:
-        self.pipeline = Pipeline(config, "ask")
+        self.examination = Examination(config, "ask")
         self._max_new_tokens, self._on_text = max_new_tokens, on_text
 
     def from_video(self, path: Path, question: str, monitor: Monitor) -> Answer:
-        models, config = self.pipeline.models, self.pipeline.config
-        self.pipeline.open(path, monitor)  # a bad file should fail before the slow loading
+        models, config = self.examination.models, self.examination.config
+        self.examination.open(path, monitor)  # a bad file should fail before the slow loading
         self._load(monitor, scorer=config.ratio < 1)
         started = time.perf_counter()
         with monitor.stage("decoding"):
-            video = self.pipeline.open(path, monitor)
+            video = self.examination.open(path, monitor)
             sampler = Sampler(video, config)
             plan = sampler.plan()
         per_frame = models.vlm.grid[0] * models.vlm.grid[1]
@@ -56,8 +55,7 @@ class Answerer:
         )
         partial = sampler.is_partial
         if config.ratio < 1:
-            scanned = scan(sampler, models, monitor)
-            kept = prune(video, scanned, sampler.duration, models, monitor)[0].tensors
+            kept = prune(self.examination.examine(video, monitor), models, monitor).tensors
         else:
             everything = torch.arange(per_frame, device=models.device)[None]
             frames = plan[:, 0].astype(int).tolist()
@@ -79,7 +77,7 @@ class Answerer:
             raise InputError(f"{path} is not a tokens.safetensors from fzip prune") from error
         if (version := metadata.get("format_version")) != FORMAT_VERSION:
             raise InputError(f"{path} has format version {version}; upgrade fzip to read it")
-        weights = self.pipeline.models.weights["model"]
+        weights = self.examination.models.weights["model"]
         if made_by[1] != weights.revision:
             raise ConfigError(
                 f"{path} holds tokens of the model {'@'.join(made_by)}, which "
@@ -94,17 +92,17 @@ class Answerer:
     def _load(self, monitor: Monitor, *, scorer: bool) -> None:
         monitor.report("loading", 0, None)
         with monitor.stage("load"):
-            models = self.pipeline.models
+            models = self.examination.models
             _ = models.vlm.processor, scorer and models.scorer
 
     def _prompt(self, question: str, times: Sequence[float], duration: float, kept: int) -> Prompt:
-        prompt = Prompt(self.pipeline.models.vlm, question, times, duration, kept)
+        prompt = Prompt(self.examination.models.vlm, question, times, duration, kept)
         prompt.check_fits(self._max_new_tokens)
         return prompt
 
     @torch.no_grad()
     def _answer(self, prompt: Prompt, tokens: Tensor, started: float, monitor: Monitor) -> Answer:
-        tower = self.pipeline.models.vlm
+        tower = self.examination.models.vlm
         monitor.report("answering", 0, None)
         asked, arrivals = time.perf_counter(), []
 

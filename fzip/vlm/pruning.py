@@ -1,4 +1,4 @@
-"""Turn a scan into the tokens that are kept."""
+"""Turn a judgement into the tokens that are kept."""
 
 import json
 from collections import defaultdict
@@ -9,32 +9,30 @@ from torch import Tensor
 
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.common.progress import Monitor
-from fzip.common.spool import Spool
-from fzip.exhibit.scan import Scan
+from fzip.common.spool import Rows, Spool
 from fzip.exhibit.scorers import MODEL_MAX_SIDE, model_images
+from fzip.judgement.judge import Judgement
 from fzip.media.prefetch import prefetch
 from fzip.media.reader import Video
 from fzip.models.roles import Models
-from fzip.outputs.analysis import Kept
 from fzip.signals.images import pool
 from fzip.signals.paper import top_k
+from fzip.vlm.kept import Kept, Pruning
 from fzip.vlm.sparse import SparseTower
 
 _FINE_GRID = 256  # on which a map is cut to the model's view
 
 
-def prune(
-    video: Video, scanned: Scan, duration: float, models: Models, monitor: Monitor
-) -> tuple[Kept, dict[str, Spool]]:
-    """The kept tokens, and the scan's maps on the grid of those tokens."""
+def prune(judgement: Judgement, models: Models, monitor: Monitor) -> Kept:
+    exhibit, video = judgement.exhibit, judgement.exhibit.video
     config, grid, view = models.config, models.model.grid, model_view(video, models)
-    tensors, maps = scanned.kept, scanned.maps
+    tensors, maps = exhibit.tokens, judgement.published_maps
     if not tensors:
         maps = {name: on_token_grid(spool, grid, view) for name, spool in maps.items()}
         score = maps["score"]
         tensors = encode_kept(
             video,
-            scanned.clock["index"].tolist(),
+            exhibit.clock["index"].tolist(),
             lambda row: top_k(
                 torch.from_numpy(score[row]).to(models.device).view(1, -1), config.ratio
             ),
@@ -50,10 +48,18 @@ def prune(
         "preprocessing": config.preprocess,
         "view": json.dumps(view),
         "ratio": str(config.ratio),
-        "duration": str(duration),
+        "duration": str(exhibit.sampler.duration),
         "approximate": json.dumps(is_approximate(models)),
     }
-    return Kept(tensors, grid, view, metadata), maps
+    frames, per_frame = tensors["indices"].shape
+    summary = Pruning(
+        ratio=config.ratio,
+        grid=grid,
+        tokens_kept=frames * per_frame,
+        tokens_unpruned=frames * grid[0] * grid[1],
+        approximate=is_approximate(models),
+    )
+    return Kept(summary, exhibit.clock, maps, tensors, view, metadata)
 
 
 def is_approximate(models: Models) -> bool:
@@ -66,7 +72,7 @@ def model_view(video: Video, models: Models) -> Box:
     return WHOLE_FRAME
 
 
-def on_token_grid(maps: Spool, grid: tuple[int, int], view: Box) -> Spool:
+def on_token_grid(maps: Rows, grid: tuple[int, int], view: Box) -> Spool:
     x0, y0, x1, y1 = (round(edge * _FINE_GRID) for edge in view)
     pooled = Spool()
     for block in map(torch.from_numpy, maps.blocks()):

@@ -1,11 +1,11 @@
 import pytest
+from fzip.evaluation.calibrate import calibrate_on, save_calibration
+from fzip.findings.calibration import FLOORS, Source, fit_calibration, load_calibration
 
 import fzip
 from fzip.common.progress import Monitor
 from fzip.config import load_config
-from fzip.evaluation.calibrate import calibrate_on, save_calibration
-from fzip.findings.calibration import FLOORS, Source, fit_calibration, load_calibration
-from fzip.findings.events import Candidate
+from fzip.judgement.events import Candidate
 from tests.support import SAMPLES, suspicious
 
 

@@ -1,34 +1,34 @@
-"""What the detectors look at: small maps on disk, and a few numbers a frame in memory."""
+"""How each frame follows the last: small maps on disk, and a few numbers a frame in memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
-from fzip.common.spool import Spool
+from fzip.common.geometry import shape_stats
+from fzip.common.series import rms
+from fzip.common.spool import Rows
 
-Box = tuple[float, float, float, float]
 _REPEAT_REACH = 12  # frames: far enough to see two new pictures each way at 5 in 30 a second
 _BAR_TOLERANCE = 2.0  # grey levels
 
 
 @dataclass
-class Evidence:
+class Motion:
     """Rows are consecutive frames. Row t describes the step from t - 1 to t."""
 
     time: np.ndarray  # [T] seconds
     key: np.ndarray  # [T] whether it is a key frame
     damaged: np.ndarray  # [T]
-    thumbnail: Spool  # [T, 3, G, G] mean colours, in grey levels
-    residual: Spool  # [T, G, G] change that motion does not explain, in grey levels
-    flow: Spool  # [T, 2, G, G] where each cell was, in frame sizes
-    slope: Spool  # [T, G, G] how steep the picture is, in grey levels a pixel
-    novelty: Spool  # [T, G, G] the debiased transport score
-    maps: dict[str, Spool]  # the score and its cues
-    cues: list[str]  # the names of those that went into the score
-    pictures: Callable[[list[int]], Iterator[np.ndarray]]  # the RGB frames of rising rows
+    cut: np.ndarray  # [T] whether the picture fails to carry over from the row before
+    thumbnail: Rows  # [T, 3, G, G] mean colours, in grey levels
+    residual: Rows  # [T, G, G] change that motion does not explain, in grey levels
+    flow: Rows  # [T, 2, G, G] where each cell was, in frame sizes
+    slope: Rows  # [T, G, G] how steep the picture is, in grey levels a pixel
+    novelty: Rows  # [T, G, G] the debiased transport score
+    score: Rows  # [T, G, G] the fused score
+    peak_cues: Mapping[str, Rows]  # [T] each cue, where that frame's score is highest
 
     def __len__(self) -> int:
         return len(self.time)
@@ -69,19 +69,19 @@ class Evidence:
 
     @cached_property
     def unexplained(self) -> np.ndarray:
-        return per_frame(self.residual, rms)
+        return self.residual.reduce(rms)
 
     @cached_property
     def transported(self) -> np.ndarray:
-        return per_frame(self.novelty, lambda maps: maps.clip(0).mean((1, 2)))
+        return self.novelty.reduce(lambda maps: maps.clip(0).mean((1, 2)))
 
     @cached_property
     def brightness(self) -> np.ndarray:
-        return per_frame(self.thumbnail, lambda thumbnails: thumbnails.mean((1, 2, 3)))
+        return self.thumbnail.reduce(lambda thumbnails: thumbnails.mean((1, 2, 3)))
 
     @cached_property
     def contrast(self) -> np.ndarray:
-        return per_frame(self.thumbnail, lambda thumbnails: thumbnails.std((2, 3)).mean(1))
+        return self.thumbnail.reduce(lambda thumbnails: thumbnails.std((2, 3)).mean(1))
 
     @cached_property
     def repeated(self) -> np.ndarray:
@@ -132,44 +132,3 @@ class Evidence:
 def _less_edges(start: int, length: int, side: int) -> slice:
     """The cell beside a bar is part bar."""
     return slice(start + (start > 0), start + length - (start + length < side))
-
-
-def rms(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.sqrt(np.square(rows).mean(tuple(range(1, rows.ndim)))))
-
-
-def per_frame(spool: Spool, reduce: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    return np.concatenate([reduce(block) for block in spool.blocks()])
-
-
-def runs(mask: np.ndarray) -> list[tuple[int, int]]:
-    """The first and last position of each stretch of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return [(first, stop - 1) for first, stop in zip(edges[::2], edges[1::2], strict=True)]
-
-
-def blobs(mask: np.ndarray) -> list[np.ndarray]:
-    """A mask for each connected region. Cells that are one cell apart count as connected."""
-    count, labels = cv2.connectedComponents(cv2.dilate(mask.astype(np.uint8), np.ones((2, 2))))
-    return [mask & (labels == label) for label in range(1, count)]
-
-
-def shape_stats(mask: np.ndarray) -> np.ndarray:
-    """[n, 5] the left, top, width, height and area of each connected shape."""
-    return cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
-
-
-def bounds(mask: np.ndarray) -> Box:
-    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
-    rows, columns = mask.shape
-    return x / columns, y / rows, (x + width) / columns, (y + height) / rows
-
-
-def peak_region(values: np.ndarray) -> Box:
-    """The box round the highest cell and those joined to it that come close."""
-    return bounds(next(r for r in blobs(values >= 0.6 * values.max()) if r.flat[values.argmax()]))
-
-
-def correlation(a: np.ndarray, b: np.ndarray) -> float:
-    a, b = a.ravel() - a.mean(), b.ravel() - b.mean()
-    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))

@@ -7,7 +7,7 @@ import pytest
 import fzip
 from fzip.evaluation.plant import EDITS
 from fzip.evaluation.scene import Scene
-from fzip.findings.assessment import priority
+from fzip.judgement.judge import priority
 from fzip.media.writer import VideoWriter
 from tests.support import SAMPLES, pixels, suspicious
 

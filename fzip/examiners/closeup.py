@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from fzip.findings.evidence import Box, correlation, shape_stats
+from fzip.common.geometry import Box, shape_stats
+from fzip.common.series import correlation
 
 _MIN_MATCHES = 15
 _MAX_TURN = 0.5  # rotation and zoom together: some 30 degrees, or half as large again

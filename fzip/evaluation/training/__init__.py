@@ -1,0 +1,1 @@
+"""Train the heads of the learned examiners on a manifest."""

@@ -1,0 +1,1 @@
+"""Signals become findings. Each examiner asks one question, and `registry` lists them."""

@@ -1,0 +1,119 @@
+"""What every examiner offers, and what it hands to the judgement."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+
+from fzip.common.geometry import Box
+from fzip.common.spool import Rows
+from fzip.config import Config
+from fzip.exhibit.exhibit import Exhibit, Signal
+from fzip.exhibit.glimpses import Glimpse
+
+
+class Nature(Enum):
+    """What sort of thing a kind is, so that one can account for another without knowing it."""
+
+    POP = auto()  # a region changes in one step
+    JUMP = auto()  # the whole picture changes in one step
+    CUT = auto()  # that, to another shot
+    FLICKER = auto()  # light or fine detail changes in one step
+    UNREST = auto()  # a region stays odd for a while
+    HOLD = auto()  # the picture stops
+    REPLAY = auto()  # earlier pictures return
+    PACE = auto()  # time passes at another rate
+    TRAIT = auto()  # true of a whole shot or file, so nothing in the timeline accounts for it
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A calibration sets its value. Names are unique among all examiners."""
+
+    name: str
+    floor: float  # no calibration goes lower, however quiet its footage
+    share: float = 0.0  # of the false alarms that a calibration allows
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    seen: str  # a sentence without its full stop
+    innocent: str = ""  # what else can cause it, as a list in words; a suspicious kind has some
+    threshold: Threshold | None = None  # without one, a finding's value is already its strength
+    nature: Nature = Nature.TRAIT
+    explains: frozenset[Nature] = frozenset()  # in its own frames and the next one
+    joins: int = 0  # frames between two of its findings, up to which they are one event
+    supports: bool = False  # no alarm by itself, but noted on a suspicious event at the same time
+
+    @property
+    def suspicious(self) -> bool:
+        return bool(self.innocent)
+
+    @property
+    def explanation(self) -> str:
+        return (
+            f"{self.seen}, which {self.innocent} can also cause."
+            if self.innocent
+            else f"{self.seen}."
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What an examiner saw, before it is held against a threshold. Near misses are findings too."""
+
+    kind: Kind
+    start: int  # rows of the exhibit, inclusive
+    end: int
+    value: float = 1.0  # on the scale of its kind's threshold
+    box: Box | None = None
+    cues: dict[str, float] = field(default_factory=dict)
+    detail: str = ""  # a sentence about this one case
+
+
+@dataclass(frozen=True)
+class Opinion:
+    findings: list[Finding] = field(default_factory=list)
+    score: float | None = None  # of the clip, higher if odder; by default its strongest finding's
+    map: Rows | None = None  # [T, G, G] on the scale of the score map, which it then feeds
+    skipped: str | None = None  # why it cannot judge this input
+
+
+class Examiner(ABC):
+    """One question. It is built once for a run, keeps no state, and knows no other examiner."""
+
+    name: str
+    version: int  # raise it when findings change, which voids this examiner's calibrations
+    looks_for: str  # completes "It looks for ..." and "Not checked: ..."
+    kinds: tuple[Kind, ...]
+    needs: frozenset[Signal] = frozenset()
+    settings: frozenset[str] = frozenset()  # the config keys that its thresholds hold for
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+
+    @property
+    def thresholds(self) -> list[Threshold]:
+        return list(dict.fromkeys(kind.threshold for kind in self.kinds if kind.threshold))
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """Hashes of any files that shape its findings, by the config key that names them."""
+        return {}
+
+    def read(self, glimpse: Glimpse) -> np.ndarray:
+        """With Signal.GLIMPSES: what to keep of each, as `exhibit.glimpses.readings[name]`."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def examine(self, exhibit: Exhibit) -> Opinion:
+        """Called only when the exhibit has all that is in `needs`."""
+
+
+NEEDS_MOTION = frozenset({Signal.MOTION})
+NEEDS_GLIMPSES = frozenset({Signal.GLIMPSES})
+GRID_SETTINGS = frozenset({"method", "grid"})
+TRANSPORT_SETTINGS = GRID_SETTINGS | {"scorer", "layers", "scorer_size", "birth_weight"}
+TRANSPORT_SETTINGS |= {"epsilon", "iterations", "birth_cost", "death_cost"}

@@ -1,0 +1,30 @@
+"""Every examiner, in the order in which reports list them."""
+
+from fzip.config import Config
+from fzip.errors import ConfigError
+from fzip.examiners.base import Examiner
+from fzip.examiners.jumps import Jumps
+from fzip.examiners.lasting import Lasting
+from fzip.examiners.regions import Regions
+from fzip.examiners.repeats import Repeats
+from fzip.examiners.shaking import Shaking
+from fzip.examiners.stream import Stream
+from fzip.examiners.transitions import Transitions
+
+EXAMINERS: list[type[Examiner]] = [
+    Stream,
+    Transitions,
+    Repeats,
+    Jumps,
+    Regions,
+    Lasting,
+    Shaking,
+]
+
+
+def chosen_examiners(config: Config) -> list[Examiner]:
+    names = [examiner.name for examiner in EXAMINERS]
+    wanted = names if config.examiners is None else config.examiners
+    if unknown := set(wanted) - set(names):
+        raise ConfigError(f"unknown examiner {min(unknown)!r}; use {', '.join(names)}")
+    return [examiner(config) for examiner in EXAMINERS if examiner.name in wanted]

@@ -1,0 +1,30 @@
+"""What the decoder and the container's clock report: damage, and gaps in time."""
+
+import numpy as np
+
+from fzip.common.series import runs
+from fzip.examiners.base import NEEDS_MOTION, Examiner, Finding, Kind, Opinion
+from fzip.exhibit.exhibit import Exhibit
+
+DECODER_DAMAGE = Kind(
+    "decoder_damage", "The file is damaged here, so these frames were not examined"
+)
+TIMESTAMP_GAP = Kind(
+    "timestamp_gap", "The timestamps skip ahead, as when a recorder drops frames or varies its rate"
+)
+_GAP = 1.75  # usual intervals: nearer to two than any jitter brings one
+
+
+class Stream(Examiner):
+    name, version = "stream", 1
+    looks_for = "damaged frames and gaps in the timestamps"
+    kinds, needs = (DECODER_DAMAGE, TIMESTAMP_GAP), NEEDS_MOTION
+
+    def examine(self, exhibit: Exhibit) -> Opinion:
+        motion = exhibit.motion
+        findings = [Finding(DECODER_DAMAGE, first, last) for first, last in runs(motion.damaged)]
+        if motion.steady_rate:  # at a variable rate, gaps are the rule
+            for row in np.flatnonzero(motion.elapsed > _GAP).tolist():
+                cues = {"frames_skipped": round(motion.elapsed[row]) - 1.0}
+                findings.append(Finding(TIMESTAMP_GAP, row, row, cues=cues))
+        return Opinion(findings)

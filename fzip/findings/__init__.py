@@ -1,1 +1,0 @@
-"""Scores become events, against a calibration. `detect` lists the detectors."""

@@ -1,0 +1,1 @@
+"""Findings become calibrated events, a priority and an assessment."""

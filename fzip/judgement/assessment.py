@@ -1,0 +1,68 @@
+"""A paragraph that an analyst can quote."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from fzip.common.text import count, listed, timecode
+from fzip.exhibit.exhibit import Exhibit
+from fzip.judgement.events import Check, Event, ranked
+
+_LISTED = 5
+_NEVER_CHECKED = ["who or what is shown", "whether a face was swapped", "whether the tags are true"]
+
+
+def write_assessment(
+    exhibit: Exhibit,
+    events: list[Event],
+    checks: Mapping[str, Check],
+    limits: list[str],
+    bound: tuple[float, float] | None,
+) -> str:
+    """`bound` is minutes of footage and the false alarms a minute that they support."""
+    sentences = [f"fzip examined {_examined(exhibit)}."]
+    if searched := any(check.status == "ran" for check in checks.values()):
+        sentences += _describe(events)
+    if limits:
+        sentences.append(f"The result is inconclusive because {listed(limits)}.")
+    if bound and exhibit.measured:
+        sentences.append(
+            f"On {bound[0]:.3g} minutes of ordinary footage, these thresholds support a rate of "
+            f"under {bound[1]:g} false alarms a minute; other footage can give more."
+        )
+    elif searched and exhibit.measured:
+        sentences.append("No calibration holds here, so the false-alarm rate is unknown.")
+    skipped = [check.looks_for for check in checks.values() if check.status == "skipped"]
+    return " ".join([*sentences, f"Not checked: {'; '.join(skipped + _NEVER_CHECKED)}."])
+
+
+def _examined(exhibit: Exhibit) -> str:
+    size, coverage = "{}x{}".format(*exhibit.size), exhibit.sampler.coverage
+    if exhibit.is_still:
+        return f"one still image of {size}"
+    share = f"{len(exhibit):,} of " if len(exhibit) < coverage.frames else ""
+    span = f"from {timecode(coverage.start_time)} to {timecode(coverage.end_time)}"
+    damage = ", which is all that this damaged file yields" if exhibit.sampler.is_partial else ""
+    return f"{share}{count(coverage.frames, 'frame')} of {size}, {span}{damage}"
+
+
+def _describe(events: list[Event]) -> list[str]:
+    sentences = []
+    if cuts := [timecode(event.start_time) for event in events if event.kind == "scene_cut"]:
+        sentences.append(f"It found {count(len(cuts), 'scene cut')}, at {_some(cuts)}.")
+    if suspicious := [event for event in ranked(events) if event.suspicious]:
+        named = [f"{e.kind.replace('_', ' ')} at {timecode(e.start_time)}" for e in suspicious]
+        sentences.append(
+            f"It marks {count(len(named), 'event')} for review: {_some(named)}. Such events can "
+            "have innocent causes, and none is proof of tampering."
+        )
+    else:
+        sentences.append("Nothing passed its threshold, which does not rule out editing.")
+    if ordinary := Counter(e.kind for e in events if not e.suspicious and e.kind != "scene_cut"):
+        named = [f"{kind.replace('_', ' ')} ({number})" for kind, number in ordinary.items()]
+        sentences.append(f"Noted as not suspicious: {listed(named)}.")
+    return sentences
+
+
+def _some(items: list[str]) -> str:
+    rest = len(items) - _LISTED
+    return listed(items[:_LISTED] + [f"{rest} more"] * (rest > 0))

@@ -1,0 +1,188 @@
+"""Each examiner's thresholds, and the false alarms that they gave on ordinary footage."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+
+from fzip.common.documents import read_mapping, validate
+from fzip.config import PRESETS, Config
+from fzip.errors import ConfigError
+from fzip.examiners.base import Examiner, Finding
+from fzip.examiners.registry import EXAMINERS
+
+FORMAT_VERSION = 1
+_MAX_BYTES = 2**26  # it lists its sources
+_FIRST_EXAMINERS = "repeats", "jumps", "regions", "lasting", "shaking"  # all that 0.1.0 calibrated
+_CONFIDENCE = 0.95
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Source(_Strict):
+    name: str
+    sha256: str
+    seconds: float
+
+
+class Part(_Strict):
+    """One examiner's share of a calibration."""
+
+    version: int
+    # By threshold: the strength of each false alarm, out of sample. 0.1.0 did not record them.
+    false_alarms: dict[str, list[float]] | None = None
+
+
+class Calibration(_Strict):
+    format_version: int = Field(ge=1, le=FORMAT_VERSION)
+    thresholds: dict[str, PositiveFloat]
+    minutes: PositiveFloat  # of the footage that the false alarms were counted on
+    false_alarms: int
+    false_alarms_per_minute: float  # an upper bound, at 95% confidence
+    examiners: dict[str, Part] = dict.fromkeys(_FIRST_EXAMINERS, Part(version=1))
+    settings: dict[str, str]
+    sources: list[Source]
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def is_for(self, examiner: Examiner) -> bool:
+        part = self.examiners.get(examiner.name)
+        return part is not None and part.version == examiner.version
+
+    def differs(self, examiner: Examiner, settings: Mapping[str, str]) -> list[str]:
+        """Those of the examiner's settings that this was not made with."""
+        made_with = {key: self.settings.get(key, settings[key]) for key in examiner.settings}
+        return [key for key, value in made_with.items() if value != settings[key]]
+
+    def as_yaml(self) -> str:
+        return yaml.safe_dump(
+            self.model_dump(), sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What a run's findings are held against: for each examiner, the calibration that applies."""
+
+    chosen: Calibration
+    applied: dict[str, Calibration]  # by examiner
+    thresholds: dict[str, float]
+    replaced: list[str]  # examiners for which the shipped calibration stands in
+    void: list[str]  # settings under which not even that one was made
+
+    def rarity(self, examiner: str, finding: Finding) -> str | None:
+        if finding.kind.threshold is None or self.void:
+            return None
+        calibration = self.applied[examiner]
+        if (alarms := self._alarms(examiner)) is None:
+            return None
+        own = strength(finding, self.thresholds)
+        times = sum(value >= own for value in alarms.get(finding.kind.threshold.name, []))
+        footage = f"in {calibration.minutes:.3g} minutes of ordinary video"
+        if not times:
+            return f"Nothing of this kind was as strong {footage}."
+        often = "once" if times == 1 else f"{times} times"
+        return f"This kind was at least as strong {often} {footage}."
+
+    def false_alarm_bound(self, ran: Sequence[str]) -> tuple[float, float] | None:
+        """The minutes of footage, and alarms a minute they support for these examiners."""
+        calibrated = [name for name in ran if name in self.applied]
+        if self.void or not calibrated:
+            return None
+        groups: dict[int, list[str]] = {}
+        for name in calibrated:
+            groups.setdefault(id(self.applied[name]), []).append(name)
+        sources = [self.applied[names[0]] for names in groups.values()]
+        rates = (self._bound(names) for names in groups.values())
+        return min(source.minutes for source in sources), round_up(sum(rates))
+
+    def _bound(self, names: list[str]) -> float:
+        calibration, parts = self.applied[names[0]], [self._alarms(name) for name in names]
+        counted = sum(len(values) for part in parts for values in (part or {}).values())
+        if None in parts or counted == calibration.false_alarms:
+            return calibration.false_alarms_per_minute
+        return poisson_upper_bound(counted) / calibration.minutes
+
+    def _alarms(self, examiner: str) -> dict[str, list[float]] | None:
+        part = self.applied[examiner].examiners.get(examiner)
+        return part.false_alarms if part else None
+
+
+def strength(finding: Finding, thresholds: Mapping[str, float]) -> float:
+    """In thresholds."""
+    threshold = finding.kind.threshold
+    return float(finding.value / thresholds[threshold.name] if threshold else finding.value)
+
+
+def load_standard(
+    config: Config, examiners: Sequence[Examiner], settings: Mapping[str, str]
+) -> Standard | None:
+    """The chosen calibration, with the shipped one for each part of it that no longer applies."""
+    if config.calibration is None:
+        return None
+    chosen = load_calibration(config.calibration)
+    shipped = load_calibration(config.preset if _shipped(config.preset) else "default")
+    applied, thresholds, replaced, void = {}, {}, [], set[str]()
+    for examiner in (examiner for examiner in examiners if examiner.thresholds):
+        source = chosen
+        fits_better = chosen.differs(examiner, settings) and not shipped.differs(examiner, settings)
+        if chosen != shipped and (fits_better or not chosen.is_for(examiner)):
+            source = shipped
+            replaced.append(examiner.name)
+        known = source.thresholds if source.is_for(examiner) else {}
+        thresholds |= {t.name: known.get(t.name, t.floor) for t in examiner.thresholds}
+        void.update(source.differs(examiner, settings) if known else [f"examiner {examiner.name}"])
+        applied[examiner.name] = source
+    return Standard(chosen, applied, thresholds, replaced, sorted(void))
+
+
+def shaping_settings(
+    config: Config, examiners: Sequence[Examiner], scorer_revision: str
+) -> dict[str, str]:
+    """The settings that these examiners' thresholds hold for. Files count by their contents."""
+    values = config.model_dump() | {
+        "weights": json.dumps(config.weights, sort_keys=True),
+        "scorer": scorer_revision,
+    }
+    for examiner in examiners:
+        values |= examiner.identity
+    keys = sorted({key for examiner in examiners for key in examiner.settings})
+    return {key: str(values[key]) for key in keys}
+
+
+def load_calibration(name: str) -> Calibration:
+    """By a preset's name, or from a file."""
+    path = _shipped(name) or Path(name)
+    calibration = validate(Calibration, read_mapping(path, _MAX_BYTES), f"calibration {name}")
+    known = {kind.threshold.name for e in EXAMINERS for kind in e.kinds if kind.threshold}
+    if not calibration.thresholds.keys() & known:
+        names = ", ".join(sorted(known))
+        raise ConfigError(f"calibration {name} has none of the thresholds {names}")
+    return calibration
+
+
+def _shipped(name: str) -> Path | None:
+    path = PRESETS / "calibrations" / f"{name}.yaml"
+    return path if name.isalpha() and path.is_file() else None
+
+
+def poisson_upper_bound(events: int) -> float:
+    """The upper bound on a Poisson mean: about 3 when no event was seen."""
+    from scipy.special import pdtri  # slow to import, and most runs quote a stored bound
+
+    return float(pdtri(events, 1 - _CONFIDENCE))
+
+
+def round_up(rate: float) -> float:
+    """To two significant figures, which is all that a count of rare events supports."""
+    step = 10.0 ** (math.floor(math.log10(rate)) - 1)
+    return float(f"{math.ceil(round(rate / step, 6)) * step:.2g}")

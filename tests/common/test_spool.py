@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fzip.common.spool import HALF, LEVELS, Derived, Scratch, Spool
+
+
+@pytest.mark.parametrize(("packing", "error"), [(None, 0), (HALF, 0.07), (LEVELS, 0.008)])
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=6), st.slices(100))
+def test_spools_that_share_a_file_read_like_arrays(packing, error, sizes, rows):
+    scratch, rows = Scratch(), slice(rows.start, rows.stop)
+    spools = [Spool(scratch, packing) for _ in range(2)]
+    values = np.random.default_rng(0).uniform(0, 255, (2, sum(sizes), 3, 32, 32)).astype("f4")
+    for size in sizes:
+        for spool, own in zip(spools, values, strict=True):
+            spool.append(own[len(spool) : len(spool) + size])
+            assert spool[len(spool) - 1].shape == (3, 32, 32)  # reading must not freeze the end
+    scratch.park()
+    for spool, own in zip(spools, values, strict=True):
+        np.testing.assert_allclose(spool[rows], own[rows], atol=error, rtol=0)
+
+
+def test_derived_rows_are_computed_when_read():
+    doubled = Derived(5, lambda rows: 2 * np.arange(10.0).reshape(5, 2)[rows])
+    assert doubled.shape == (5, 2) and doubled[3].tolist() == [12, 14]
+    assert doubled.reduce(lambda block: block.max(1)).tolist() == [2, 6, 10, 14, 18]

@@ -1,0 +1,75 @@
+"""What a run holds: settings, files and scratch space."""
+
+import os
+import shutil
+from collections import namedtuple
+
+import pytest
+import torch
+
+import fzip
+from fzip.common.progress import Monitor
+from fzip.config import load_config
+from fzip.exhibit import scan
+from fzip.pipeline import Pipeline
+from tests.support import SAMPLES, make_clip
+
+
+def test_a_call_does_not_inherit_the_settings_of_the_last(clip, llava):
+    kept = [fzip.prune(clip, r, model=llava, max_frames=1).tokens.shape[1] for r in (0.25, 0.5)]
+    assert kept[1] == 2 * kept[0]
+    sharp, soft = (fzip.score(clip, epsilon=e).components["cost"] for e in (0.1, 0.3))
+    assert not torch.allclose(sharp, soft)
+
+
+def test_weights_are_loaded_once_for_many_calls():
+    first, second = (Pipeline(load_config(epsilon=e), "score").models for e in (0.1, 0.2))
+    assert first.scorer is second.scorer
+
+
+def test_a_kept_result_holds_no_open_file_and_still_reads(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    before = len(os.listdir("/dev/fd"))
+    result = fzip.score(SAMPLES / "pop_in.mp4", end=1, examiners="jumps")
+    assert len(os.listdir("/dev/fd")) <= before and len(list(tmp_path.glob("fzip-*"))) == 1
+    assert result.components["birth"].shape == result.score.shape == (24, 32, 32)
+    del result
+    assert not list(tmp_path.glob("fzip-*"))
+
+
+def test_a_report_needs_under_2_gb_of_scratch_an_hour(footage):
+    pipeline = Pipeline(load_config(), "score")
+    video = pipeline.open(footage / "authentic/cotracker_paragliding-launch.mp4", Monitor())
+    exhibit = pipeline.analyse(video, Monitor(), frozenset({"report"})).judgement.exhibit
+    assert 0 < exhibit.scratch.size / len(exhibit) * 30 * 3600 < 2e9
+
+
+def test_the_choice_of_outputs_changes_no_report(clip):
+    pipeline = Pipeline(load_config(), "score")
+    small, full = (
+        pipeline.analyse(pipeline.open(clip, Monitor()), Monitor(), frozenset(outputs))
+        for outputs in ({"report"}, {"report", "tensors"})
+    )
+    assert small.report == full.report and (small.frames == full.frames).all()
+    assert "birth" in full.maps and "birth" not in small.maps
+
+
+def test_a_disk_without_room_is_refused_before_the_work(clip, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1000))
+    monkeypatch.setattr(scan, "Sampler", None)
+    with pytest.raises(fzip.OutputError, match="MB of space"):
+        fzip.score(clip)
+
+
+def test_an_input_that_changes_leaves_no_finished_folder(tmp_path):
+    result = fzip.score(make_clip(tmp_path / "a.mp4"), examiners="jumps")
+    make_clip(tmp_path / "a.mp4", frames=13)
+    with pytest.raises(fzip.InputError, match="changed"):
+        result.save(tmp_path / "out", outputs="report")
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_folder_that_lost_an_output_is_written_again(tmp_path, clip):
+    result = fzip.score(clip, examiners="jumps")
+    (result.save(tmp_path) / "overlay.mp4").unlink()
+    assert (result.save(tmp_path) / "overlay.mp4").exists()
