@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import av
 from av.container import InputContainer
@@ -13,6 +14,12 @@ from av.video.stream import VideoStream
 from fzip.errors import InputError
 
 _NO_OTHER_SOURCES = {"protocol_whitelist": "none"}
+_HEIF_BRANDS = ("mif1", "msf1")  # of HEIC and AVIF: for stills, and for sequences
+
+if TYPE_CHECKING:
+    Packet = av.Packet[VideoStream]
+else:  # it is generic only in the stubs
+    Packet = av.Packet
 
 
 class _NamelessFile(io.FileIO):
@@ -59,9 +66,23 @@ def open_container(path: Path) -> Iterator[InputContainer]:
             yield container
 
 
+def read_packets(container: InputContainer, stream: VideoStream) -> Iterator[Packet]:
+    with suppress(IndexError):  # PyAV trips over streams that appear in mid-file as it flushes
+        yield from (packet for packet in container.demux(stream) if packet.size)
+
+
+def is_heif(container: InputContainer) -> bool:
+    tags = container.metadata
+    brands = tags.get("major_brand", "") + tags.get("compatible_brands", "")
+    return container.format.name.startswith("mov,") and any(b in brands for b in _HEIF_BRANDS)
+
+
 def video_streams(container: InputContainer) -> list[VideoStream]:
-    """Video streams in file order. Cover art is not video."""
-    return [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
+    """Video streams in file order. Cover art is not video, nor are a HEIF's thumbnails or masks."""
+    streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
+    if streams and is_heif(container):
+        return [max(streams, key=lambda s: (s.frames > 1, Disposition.default in s.disposition))]
+    return streams
 
 
 def choose_stream(streams: list[VideoStream], wanted: int | None, path: Path) -> int:

@@ -2,15 +2,19 @@
 
 import logging
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
 
 import av
-import av.filter
 import av.logging
 from av.container import InputContainer
 from av.video.stream import VideoStream
+
+from fzip.media.aperture import hidden_margins
+from fzip.media.container import Packet, read_packets
+from fzip.media.filters import Decoded, crop, deinterlace
+from fzip.media.stills import without_trailer
 
 # Most decoders conceal damage and report it only in their log.
 av.logging.set_level(av.logging.ERROR)
@@ -19,106 +23,107 @@ logging.getLogger("libav").addHandler(logging.NullHandler())
 
 # Logged as errors by intact files: bad side metadata, and the leading frames of an open GOP.
 _HARMLESS = re.compile(r"\bSEI\b|mmco|co located POCs|APP fields|EXIF|Overread VUI|^\s*$")
+_LARGEST_OPTION = 2**31 - 1  # FFmpeg's limit on pixels is a C int
+_PADDING_PIXELS = 2**16  # decoders count a picture with its padding, which can double a thin one
 
 
-@dataclass(frozen=True)
-class Decoded:
-    picture: av.VideoFrame
-    timestamp: float | None
-    damaged: bool
-    interlaced: bool
+class KeyPacket(NamedTuple):
+    """Where decoding can start."""
+
+    ticks: int  # its stamp, in the stream's time base
+    seek_ticks: int  # the earlier of its two stamps: containers differ in which one they seek by
+    size: int  # bytes
+
+
+def reports_damage(log: Iterable[tuple[int, str, str]]) -> bool:
+    return any(level <= av.logging.ERROR and not _HARMLESS.search(text) for level, _, text in log)
 
 
 class Decoder:
     """Iterates one stream. Afterwards `truncated` says whether it broke off before its end."""
 
     def __init__(self, container: InputContainer, stream: VideoStream, max_pixels: int) -> None:
-        self._packets = container.demux(stream)
-        self._stream = stream
-        self._has_no_pts = container.format.name == "avi"  # FFmpeg invents them, out of order
+        self.container, self.stream = container, stream
+        self.codec = stream.codec_context.codec.canonical_name
+        self.size, self.length = (stream.width, stream.height), stream.frames  # as declared
+        self.has_no_pts = container.format.name == "avi"  # FFmpeg invents them, out of order
+        self.truncated = False
+        self.lead_in = 0  # packets that gave no picture because no key frame came before them
+        self.last_shown = 0.0  # seconds for which the file says that its last frame is shown
+        self._margins = hidden_margins(container, stream)
+        self._landing: int | None = None
+        limit = {"max_pixels": str(min(2 * max_pixels + _PADDING_PIXELS, _LARGEST_OPTION))}
+        self._packets = without_trailer(read_packets(container, stream), stream, limit)
         # One thread keeps concealment repeatable, and the log on the thread that listens to it.
         stream.codec_context.thread_count = 1
-        stream.codec_context.options = {"max_pixels": str(2 * max_pixels + 2**16)}
-        self.truncated = False
+        stream.codec_context.options = dict(limit)
 
     def __iter__(self) -> Iterator[Decoded]:
-        return _deinterlace(self._decode())
+        return crop(deinterlace(self._decode()), self._margins)
+
+    def ticks(self, packet: Packet) -> int | None:
+        return packet.dts if self.has_no_pts else packet.pts
+
+    def seconds(self, ticks: int | None) -> float | None:
+        time_base = self.stream.time_base
+        return None if ticks is None or not time_base else float(ticks * time_base)
+
+    def seek(self, key: KeyPacket) -> bool:
+        """Make the next iteration start at this very packet, or say that it cannot be found."""
+        try:
+            self.container.seek(key.seek_ticks, stream=self.stream)
+            packets = read_packets(self.container, self.stream)
+            for packet in packets:  # containers land early, and not always on a key frame
+                ticks = self.ticks(packet)
+                if ticks == key.ticks and packet.size == key.size:
+                    self._packets, self._landing = chain([packet], packets), ticks
+                    return True
+                if ticks is not None and ticks > key.ticks:
+                    break
+        except av.FFmpegError:
+            pass
+        return False
 
     def _decode(self) -> Iterator[Decoded]:
         # Damage spreads through prediction, until a key frame that was read after it is shown.
-        damaged = healing = ended = False
+        damaged = healing = ended = has_key = has_picture = False
+        before_key = last_packet_ticks = last_picture_ticks = 0
         while not ended:
             with av.logging.Capture() as log:
                 packet, demux_failed = self._read()
                 ended = packet is None
                 try:
-                    pictures, failed = self._stream.codec_context.decode(packet), False
+                    pictures, failed = self.stream.codec_context.decode(packet), False
                 except av.FFmpegError:
                     pictures, failed = [], True
-            failed |= any(not _HARMLESS.search(message) for _, _, message in log)
+            failed = (failed or reports_damage(log)) and not self._is_leading(packet)
             if failed or demux_failed or (packet is not None and packet.is_corrupt):
                 damaged, healing, self.truncated = True, False, True
             elif packet is not None:
                 healing |= packet.is_keyframe
                 self.truncated = False
+            if packet is not None and not packet.is_discard:
+                last_packet_ticks = packet.duration or 0
+                before_key += not (has_key or packet.is_keyframe)
+            has_key |= packet is not None and packet.is_keyframe
             for picture in pictures:
+                if not has_picture and has_key and picture.key_frame:
+                    self.lead_in = before_key
+                has_picture, last_picture_ticks = True, picture.duration or 0
                 damaged = picture.is_corrupt or (damaged and not (healing and picture.key_frame))
-                yield Decoded(picture, self._timestamp(picture), damaged, picture.interlaced_frame)
+                ticks = picture.dts if self.has_no_pts else picture.best_effort_timestamp
+                yield Decoded(picture, self.seconds(ticks), damaged, picture.interlaced_frame)
+        # Where frames are reordered, some writers put the time on the last one stored.
+        self.last_shown = self.seconds(max(last_packet_ticks, last_picture_ticks)) or 0.0
 
-    def _read(self) -> tuple["av.Packet[VideoStream] | None", bool]:
+    def _is_leading(self, packet: Packet | None) -> bool:
+        """Whether it is shown before the key frame that was sought, and may lack its references."""
+        ticks = None if packet is None else self.ticks(packet)
+        return self._landing is not None and ticks is not None and ticks < self._landing
+
+    def _read(self) -> tuple[Packet | None, bool]:
         """The next packet, None at the end, and whether the container failed."""
         try:
-            return next((packet for packet in self._packets if packet.size), None), False
+            return next(self._packets, None), False
         except av.FFmpegError:
             return None, True
-        except IndexError:  # PyAV trips over streams that appear in mid-file as it flushes
-            return None, False
-
-    def _timestamp(self, picture: av.VideoFrame) -> float | None:
-        ticks = picture.dts if self._has_no_pts else picture.best_effort_timestamp
-        time_base = self._stream.time_base
-        return None if ticks is None or not time_base else float(ticks * time_base)
-
-
-def _deinterlace(frames: Iterable[Decoded]) -> Iterator[Decoded]:
-    """Weave-free frames, one out for each one in. Progressive streams never meet the filter."""
-    graph: av.filter.Graph | None = None
-    layout = None
-    waiting: deque[Decoded] = deque()
-
-    def filtered(graph: av.filter.Graph, picture: av.VideoFrame | None) -> Iterator[Decoded]:
-        graph.vpush(picture)
-        while waiting:
-            try:
-                result = graph.vpull()
-            except (av.BlockingIOError, av.EOFError):
-                return
-            yield replace(waiting.popleft(), picture=result)
-
-    for frame in frames:
-        picture = frame.picture
-        current = picture.width, picture.height, picture.format.name
-        if graph is not None and current != layout:
-            yield from filtered(graph, None)
-            graph = None
-        if graph is None and picture.interlaced_frame:
-            graph, layout = _yadif(picture), current
-        if graph is None:
-            yield frame
-        else:
-            waiting.append(frame)
-            yield from filtered(graph, picture)
-    if graph is not None:
-        yield from filtered(graph, None)
-
-
-def _yadif(picture: av.VideoFrame) -> av.filter.Graph:
-    graph = av.filter.Graph()
-    source = graph.add(
-        "buffer",
-        f"video_size={picture.width}x{picture.height}:pix_fmt={picture.format.name}:time_base=1/1"
-        f":colorspace={picture.colorspace}:range={picture.color_range}",
-    )
-    graph.link_nodes(source, graph.add("yadif", "deint=interlaced"), graph.add("buffersink"))
-    graph.configure()
-    return graph

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from fzip.common.text import count, printable, timecode
+from fzip.media.colour import APPROXIMATED_MATRICES
 from fzip.media.reader import StreamInfo, Video
 from fzip.media.sampling import Sampler
 
@@ -50,6 +51,11 @@ def input_warnings(video: Video, sampler: Sampler) -> list[str]:
     shown, declared = coverage.last_index + 1, info.frames_declared or 0
     conditions = [
         (coverage.truncated, f"The file is truncated after {timecode(coverage.end_time)}."),
+        (
+            video.lead_in,
+            f"The {count(video.lead_in, 'frame')} ({video.lead_in / info.fps:.3g} s) before the "
+            "first key frame could not be decoded; frames and times count from that key frame.",
+        ),
         (damaged, f"Damage affects {count(damaged, 'frame')}, where no event is reported."),
         (
             coverage.reached_end and declared > 1.05 * shown + 4,
@@ -63,6 +69,11 @@ def input_warnings(video: Video, sampler: Sampler) -> list[str]:
         (
             info.colour["hdr"],
             "The video is HDR and not tone-mapped: colours look flat and thresholds may not hold.",
+        ),
+        (
+            info.colour["matrix"] in APPROXIMATED_MATRICES,
+            f"The colour matrix is {info.colour['matrix']}, which was read as the nearest common "
+            "one: colours may be off.",
         ),
         (info.interlaced, "The video is interlaced; frames were deinterlaced."),
         (

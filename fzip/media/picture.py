@@ -1,20 +1,17 @@
 """Show a decoded picture as a player does: upright, square-pixelled, in RGB."""
 
 import math
+import threading
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
-# Code points of ITU-T H.273.
-_MATRICES = {0: "rgb", 1: "bt709", 5: "bt601", 6: "bt601", 9: "bt2020", 10: "bt2020"}
-_RANGES = {1: "limited", 2: "full"}
-_HDR_TRANSFERS = {16: "pq", 18: "hlg"}
-
-_SCALING = Interpolation.AREA
+from fzip.media.colour import to_rgb
 
 
 def fit_within(width: int, height: int, max_side: int | None) -> tuple[int, int]:
@@ -67,35 +64,19 @@ def displayed_size(
     return (picture.height, width) if orientation.transpose else (width, picture.height)
 
 
-def describe_colour(picture: av.VideoFrame) -> dict[str, str | None]:
-    return {
-        "pixel_format": picture.format.name,
-        "matrix": _MATRICES.get(picture.colorspace),
-        "range": _RANGES.get(picture.color_range),
-        "hdr": _HDR_TRANSFERS.get(picture.color_trc),
-    }
-
-
 class Painter:
-    """Scales and converts colour in one step, to one size for the whole clip."""
+    """Scales and converts colour in one step, to one shape for the whole clip. Thread-safe."""
 
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
-        self._reformatter = VideoReformatter()
+        self._scalers: dict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
+        self._lock = threading.Lock()  # scaling writes to the scaler, and to the picture's tags
 
-    def paint(self, picture: av.VideoFrame, orientation: Orientation) -> np.ndarray:
-        width, height = self._size[::-1] if orientation.transpose else self._size
-        layout = picture.format
-        translucent = layout.has_palette or any(c.is_alpha for c in layout.components)
-        pixels: np.ndarray = self._reformatter.reformat(
-            picture,
-            width,
-            height,
-            "rgba" if translucent else "rgb24",
-            src_color_range=picture.color_range,
-            interpolation=_SCALING,
-            threads=1,
-        ).to_ndarray()
-        if translucent:  # over black, so that what a viewer cannot see is not scored
-            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)[..., :3]
+    def paint(
+        self, picture: av.VideoFrame, orientation: Orientation, max_side: int | None = None
+    ) -> np.ndarray:
+        size = fit_within(*self._size, max_side)
+        width, height = size[::-1] if orientation.transpose else size
+        with self._lock:
+            pixels = to_rgb(picture, width, height, self._scalers[size])
         return np.ascontiguousarray(orientation.apply(pixels))

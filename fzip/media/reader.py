@@ -1,25 +1,31 @@
 """One input, a file or a folder of frames, as a stream of frames that can be read many times."""
 
-import hashlib
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 
-import av
 import numpy as np
 from av.video.frame import PictureType
-from pydantic import BaseModel
 
 from fzip.config import MAX_LENGTH, MAX_PIXELS
 from fzip.errors import InputError
-from fzip.media.clock import DEFAULT_FPS, Clock
-from fzip.media.container import choose_stream, open_container, require_file, video_streams
-from fzip.media.decode import Decoded, Decoder
-from fzip.media.picture import Orientation, Painter, describe_colour, displayed_size, fit_within
+from fzip.media.clock import Clock
+from fzip.media.container import require_file
+from fzip.media.filters import Decoded
+from fzip.media.identity import Identity
+from fzip.media.index import FrameIndex
+from fzip.media.picture import Orientation, Painter
+from fzip.media.probe import StreamInfo as StreamInfo
+from fzip.media.probe import probe
+from fzip.media.seeking import Cursor, Seeker
+from fzip.media.source import open_source
 from fzip.media.suffixes import IMAGE_SUFFIXES
+
+_Placed = tuple[Decoded, float, Orientation]  # a picture, its time, and how to turn it
 
 
 @dataclass
@@ -29,27 +35,16 @@ class Frame:
     picture_type: str | None
     key: bool
     damaged: bool
-    _paint: Callable[[], np.ndarray] = field(repr=False)
+    _paint: Callable[..., np.ndarray] = field(repr=False)
 
     @cached_property
     def rgb(self) -> np.ndarray:
         """[H, W, 3] uint8. Converted on first use, so a skipped frame costs only its decoding."""
         return self._paint()
 
-
-class StreamInfo(BaseModel, frozen=True):
-    width: int
-    height: int
-    codec: str
-    colour: dict[str, str | None]
-    rotation: int
-    mirrored: bool
-    interlaced: bool
-    stream: int
-    streams: int
-    fps: float
-    frames_declared: int | None
-    bit_rate: int | None
+    def at(self, max_side: int | None) -> np.ndarray:
+        """The picture that `Video.frames(max_side)` would give. Any thread may ask for it."""
+        return self._paint(max_side=max_side)
 
 
 @dataclass
@@ -59,6 +54,7 @@ class Reading:
     truncated: bool = False
     resized: bool = False
     guessed_times: int = 0
+    last_shown: float = 0.0  # seconds that the file gives its last frame, once that is reached
 
 
 def list_images(folder: Path) -> list[Path]:
@@ -85,101 +81,114 @@ class Video:
     ) -> None:
         self.path = path
         self.reading = Reading()
-        self._stream, self._max_pixels, self._max_length = stream, max_pixels, max_length
-        self._heartbeat = heartbeat
-        if sequence and path.is_dir():
-            self._files = list_images(path)
-            if not self._files:
-                raise InputError(f"no image files in {path}", "no_video")
-        else:
+        self._max_pixels, self._max_length, self._heartbeat = max_pixels, max_length, heartbeat
+        self._open = partial(open_source, wanted=stream, max_pixels=max_pixels)
+        is_folder = sequence and path.is_dir()
+        if not is_folder:
             require_file(path)
-            self._files = [path]
-        self.info = self._probe()
+        self._identity = Identity(
+            path, lambda: list_images(path) if is_folder else [path], heartbeat
+        )
+        self._files = self._identity.files
+        if not self._files:
+            raise InputError(f"no image files in {path}", "no_video")
+        # `lead_in` counts the frames that cannot be decoded because no key frame comes before them.
+        self.info, first, self.lead_in = probe(self._files, self._open, self._check_limits)
+        self._first_size = first.picture.width, first.picture.height
+        self._orientation = Orientation.of(first.picture)
+        self._seeker = Seeker(partial(self._open, self._files[0]), self.info, heartbeat)
 
-    @cached_property
+    @property
     def sha256(self) -> str:
         """Of the file; for a folder of frames, of their bytes one after another."""
-        digest = hashlib.sha256()
-        for path in self._files:
-            with path.open("rb") as file:
-                while block := file.read(2**22):
-                    digest.update(block)
-                    self._heartbeat()
-        return digest.hexdigest()
+        return self._identity.sha256
 
-    def frames(self, max_side: int | None = None) -> Generator[Frame, None, None]:
-        """Every frame in display order, at the first frame's shape, within `max_side`."""
+    def verify_unchanged(self) -> None:
+        """Raise an InputError if the input is no longer the bytes that were opened and hashed."""
+        self._identity.verify_unchanged()
+
+    @property
+    def index(self) -> FrameIndex | None:
+        """The times of the frames, where packets tell them. First use reads the whole file."""
+        return self._seeker.index if len(self._files) == 1 else None
+
+    def frames(
+        self, max_side: int | None = None, *, first: int = 0
+    ) -> Generator[Frame, None, None]:
+        """Frames from `first` on in display order, at frame 0's shape, within `max_side`."""
         self.reading = Reading()
-        painter = Painter(*fit_within(self.info.width, self.info.height, max_side))
-        clock, first_size = Clock(self.info.fps), None
-        with closing(self._decode()) as decoded:
-            for index, (frame, orientation) in enumerate(decoded):
-                picture = frame.picture
-                self._check_limits(picture.width, picture.height, index + 1)
-                first_size = first_size or (picture.width, picture.height)
-                self.reading.resized |= (picture.width, picture.height) != first_size
-                time = clock.time(frame.timestamp) if len(self._files) == 1 else index / clock.fps
-                self.reading.guessed_times = clock.guessed
-                self._heartbeat()
-                yield Frame(
-                    index,
-                    time,
-                    PictureType(picture.pict_type).name if picture.pict_type else None,
-                    picture.key_frame,
-                    frame.damaged,
-                    partial(painter.paint, picture, orientation),
-                )
+        yield from self._pass(count(first), max_side, self.reading, open_ended=True)
 
     def select(self, indices: Iterable[int], max_side: int | None = None) -> Iterator[Frame]:
-        """The frames with these strictly rising indices. Decoding stops at the last of them."""
-        with closing(self.frames(max_side)) as frames:
+        """The frames with these strictly rising indices. It seeks over long gaps between them."""
+        return self._pass(map(int, indices), max_side, Reading(), open_ended=False)
+
+    def _pass(
+        self, indices: Iterator[int], max_side: int | None, reading: Reading, *, open_ended: bool
+    ) -> Generator[Frame, None, None]:
+        painter = Painter(self.info.width, self.info.height)
+        try:
+            with closing(self._fetch(indices, reading)) as fetched:
+                for index, placed in fetched:
+                    if placed is None and open_ended:
+                        break
+                    if placed is None:
+                        raise InputError(f"{self.path} has no frame {index}")
+                    frame, time, orientation = placed
+                    picture = frame.picture
+                    self._check_limits(picture.width, picture.height, index + 1)
+                    reading.resized |= (picture.width, picture.height) != self._first_size
+                    yield Frame(
+                        index,
+                        time,
+                        PictureType(picture.pict_type).name if picture.pict_type else None,
+                        picture.key_frame,
+                        frame.damaged,
+                        partial(painter.paint, picture, orientation, max_side=max_side),
+                    )
+        except InputError:
+            self.verify_unchanged()  # if it has changed, that is the cause to name
+            raise
+        self.verify_unchanged()
+
+    def _fetch(
+        self, indices: Iterator[int], reading: Reading
+    ) -> Generator[tuple[int, _Placed | None], None, None]:
+        """Each frame by seeking where that is safe and saves work, else by decoding up to it."""
+        decoded = previous = 0
+        with closing(self._decode(reading)) as in_order, closing(Cursor(self._seeker)) as cursor:
             for index in indices:
-                frame = next((frame for frame in frames if frame.index == index), None)
-                if frame is None:
-                    raise InputError(f"{self.path} has no frame {index}, or changed as it was read")
-                yield frame
+                if index < previous:
+                    raise ValueError(f"frame indices must rise from 0, got {index}")
+                previous = index + 1
+                if len(self._files) == 1 and (sought := cursor.fetch(index, decoded)):
+                    yield index, (*sought, self._orientation)
+                elif cursor.ended and cursor.decoder:
+                    reading.truncated = cursor.decoder.truncated
+                    reading.last_shown = cursor.decoder.last_shown
+                    yield index, None
+                else:
+                    decoded = index + 1
+                    yield index, next((placed for i, placed in in_order if i == index), None)
 
-    def _decode(self) -> Generator[tuple[Decoded, Orientation], None, None]:
+    def _decode(self, reading: Reading) -> Generator[tuple[int, _Placed], None, None]:
+        clock, is_sequence, index = Clock(self.info.fps), len(self._files) > 1, -1
         for path in self._files:
-            with open_container(path) as container:
-                streams = video_streams(container)
-                stream = streams[choose_stream(streams, self._stream, path)]
-                decoder, orientation = Decoder(container, stream, self._max_pixels), None
-                for frame in decoder:
+            with self._open(path) as source:
+                self._check_limits(*source.size, 0)
+                orientation = None
+                for frame in source:
+                    index += 1
+                    self._check_limits(frame.picture.width, frame.picture.height, index + 1)
+                    self._heartbeat()
+                    self._seeker.witness(index, frame)
                     orientation = orientation or Orientation.of(frame.picture)
-                    yield frame, orientation
-                self.reading.truncated |= decoder.truncated
-
-    def _probe(self) -> StreamInfo:
-        path, is_sequence = self._files[0], len(self._files) > 1
-        with open_container(path) as container:
-            streams = video_streams(container)
-            position = choose_stream(streams, self._stream, path)
-            stream = streams[position]
-            declared = len(self._files) if is_sequence else stream.frames
-            self._check_limits(stream.width, stream.height, declared)
-            first = next(iter(Decoder(container, stream, self._max_pixels)), None)
-            if first is None:
-                raise InputError(f"no frame of {path} can be decoded", "undecodable")
-            picture: av.VideoFrame = first.picture
-            orientation = Orientation.of(picture)
-            width, height = displayed_size(picture, stream.sample_aspect_ratio, orientation)
-            self._check_limits(width, height, declared)
-            rate = DEFAULT_FPS if is_sequence else stream.guessed_rate or stream.average_rate
-            return StreamInfo(
-                width=width,
-                height=height,
-                codec=stream.codec_context.codec.canonical_name,
-                colour=describe_colour(picture),
-                rotation=orientation.rotation,
-                mirrored=orientation.mirrored,
-                interlaced=first.interlaced,
-                stream=position,
-                streams=len(streams),
-                fps=Clock(float(rate) if rate else None).fps,
-                frames_declared=declared or None,
-                bit_rate=None if is_sequence else stream.bit_rate or container.bit_rate or None,
-            )
+                    time = index / clock.fps if is_sequence else clock.time(frame.timestamp)
+                    reading.guessed_times = clock.guessed
+                    yield index, (frame, time, orientation)
+                reading.truncated |= source.truncated
+                if not is_sequence and index > 0:  # a still is not shown for a time
+                    reading.last_shown = source.last_shown
 
     def _check_limits(self, width: int, height: int, length: int) -> None:
         if width * height > self._max_pixels:

@@ -1,18 +1,34 @@
 """Which frames are scored, and which frame each is compared with."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
 from fzip.config import Config
 from fzip.errors import InputError
 from fzip.media.reader import Frame, Reading, Video
+from fzip.media.seeking import MIN_SKIP
 
 _SLACK = 1e-6  # seconds: a bound typed in decimals should match the frame it names
 _TICK_SLACK = 2e-3  # containers that count milliseconds put a frame just before its tick
+_HELD_PERIODS = 1.5  # a frame shown for longer than this is held, and not just late
+_RUN_UP = 3  # frames before the range: one that may be held into it, its `before` and `earlier`
+
+
+@dataclass
+class _Indexed:
+    """A frame as the index knows it."""
+
+    index: int
+    time: float
+    damaged: bool = False
+
+
+_Timed = TypeVar("_Timed", Frame, _Indexed)
 
 
 @dataclass(frozen=True)
@@ -48,8 +64,9 @@ class Coverage:
     reached_end: bool = False
     truncated: bool = False
     damaged: list[tuple[int, int, float, float]] = field(default_factory=list)  # indices, times
+    held: float = 0.0  # seconds for which the file's last frame is held, if it is
 
-    def add(self, frame: Frame) -> None:
+    def add(self, frame: Frame | _Indexed) -> None:
         if not self.frames:
             self.start_time = frame.time
         self.frames, self.end_time, self.last_index = self.frames + 1, frame.time, frame.index
@@ -86,7 +103,8 @@ class Sampler:
     @property
     def duration(self) -> float:
         """Of the range that was read, with the time that its last frame is shown."""
-        return self.coverage.end_time - self.coverage.start_time + 1 / self._video.info.fps
+        coverage = self.coverage
+        return coverage.end_time - coverage.start_time + (coverage.held or 1 / self._video.info.fps)
 
     def samples(self, max_side: int | None, *, adjacent: bool) -> Iterator[Sample]:
         """Pair each frame with the one just before it or, if not `adjacent`, the last sampled."""
@@ -94,38 +112,74 @@ class Sampler:
         return _pair(walk if adjacent else (item for item in walk if item[1]))
 
     def plan(self) -> np.ndarray:
-        """The index and time of each sample. Headers miscount, so this takes a pass of its own."""
+        """The index and time of each sample. It decodes only a stream that has no whole index."""
         if self._plan is None:
-            wanted = ((frame.index, frame.time) for frame, wanted in self._walk(None) if wanted)
+            index = self._video.index
+            walk: Iterator[tuple[Frame | _Indexed, bool]]
+            if index is not None and index.is_whole:
+                frames = (_Indexed(i, float(time)) for i, time in enumerate(index.times))
+                walk = self._choose(frames, lambda: Reading(last_shown=index.last_shown))
+            else:
+                walk = self._walk(None)
+            wanted = ((frame.index, frame.time) for frame, wanted in walk if wanted)
             candidates = np.fromiter(wanted, (float, 2))
             count = min(self._config.max_frames or len(candidates), len(candidates))
             self._plan = candidates[np.linspace(0, len(candidates) - 1, count).round().astype(int)]
         return self._plan
 
     def _walk(self, max_side: int | None) -> Iterator[tuple[Frame, bool]]:
+        video = self._video
+        with closing(video.frames(max_side, first=self._first_needed())) as frames:
+            yield from self._choose(frames, lambda: video.reading)
+        video.verify_unchanged()
+
+    def _first_needed(self) -> int:
+        start = self._config.start or 0.0
+        if start * self._video.info.fps <= MIN_SKIP or (index := self._video.index) is None:
+            return 0
+        first = int(np.searchsorted(index.times, start - _SLACK))
+        return max(0, first - _RUN_UP) if first < index.sure or index.is_whole else 0
+
+    def _choose(
+        self, frames: Iterator[_Timed], reading: Callable[[], Reading]
+    ) -> Iterator[tuple[_Timed, bool]]:
         """Every frame up to the first one past the range, and whether it is sampled."""
-        config, last_tick, time = self._config, -1, 0.0
-        start, end = config.start or 0.0, config.end or math.inf
+        config, last_tick = self._config, -1
         chosen = None if self._plan is None else set(self._plan[:, 0].astype(int).tolist())
         self.coverage = coverage = Coverage()
-        with closing(self._video.frames(max_side)) as frames:
-            for frame in frames:
-                time = frame.time
-                wanted = start - _SLACK <= time < end - _SLACK
-                if wanted:
-                    coverage.add(frame)
-                    if chosen is not None:
-                        wanted = frame.index in chosen
-                    elif config.fps is not None:
-                        tick = math.floor((time - coverage.start_time + _TICK_SLACK) * config.fps)
-                        wanted, last_tick = tick > last_tick, tick
-                yield frame, wanted
-                if time >= end - _SLACK:
-                    break
-            else:
-                coverage.reached_end = True
-                coverage.truncated = self._video.reading.truncated
-            self.reading = self._video.reading
+        for frame, wanted in self._in_range(frames, reading):
+            if wanted:
+                coverage.add(frame)
+                if chosen is not None:
+                    wanted = frame.index in chosen
+                elif config.fps is not None:
+                    tick = math.floor((frame.time - coverage.start_time + _TICK_SLACK) * config.fps)
+                    wanted, last_tick = tick > last_tick, tick
+            yield frame, wanted
+        self.reading = reading()
+
+    def _in_range(
+        self, frames: Iterator[_Timed], reading: Callable[[], Reading]
+    ) -> Iterator[tuple[_Timed, bool]]:
+        """Those that start in the range or, if none does, the one that is held all through it."""
+        start, end = self._config.start or 0.0, self._config.end or math.inf
+        held_over = _HELD_PERIODS / self._video.info.fps
+        coverage, time = self.coverage, 0.0
+        showing: _Timed | None = None  # the latest frame before the range
+        for frame in frames:
+            time, is_past = frame.time, frame.time >= end - _SLACK
+            if showing is not None:
+                yield showing, is_past and time - showing.time > held_over
+            showing = frame if time < start - _SLACK and not is_past else None
+            if showing is None:
+                yield frame, not is_past
+            if is_past:
+                break
+        else:
+            coverage.reached_end, coverage.truncated = True, reading().truncated
+            coverage.held = reading().last_shown if reading().last_shown > held_over else 0.0
+            if showing is not None:
+                yield showing, start < time + coverage.held - _SLACK
         if not coverage.frames:
             where = f"its last frame is at {time:g} s" if time < start else f"--end is {end:g}"
             raise InputError(

@@ -1,0 +1,77 @@
+"""The images that FFmpeg cannot put together: animated WebP, and HEIC or AVIF made of tiles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import av
+import numpy as np
+from av.video.frame import PictureType
+
+from fzip.errors import InputError
+from fzip.media.filters import Decoded
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+_WEBP_FLAGS_AT, _WEBP_ANIMATED = 20, 0x02  # a byte of the VP8X chunk, and its bit
+_FAILURES = (OSError, EOFError, RuntimeError, SyntaxError, ValueError)  # Pillow's, for bad data
+
+
+def is_animated_webp(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            head = file.read(_WEBP_FLAGS_AT + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    return head[:4] + head[8:16] == b"RIFFWEBPVP8X" and bool(head[-1] & _WEBP_ANIMATED)
+
+
+class ImageDecoder:
+    """Iterates the upright pictures of such a file, as `Decoder` does those of a stream."""
+
+    def __init__(self, image: "ImageFile", codec: str) -> None:
+        self.codec, self.size, self._image = codec, image.size, image
+        # The further pictures of a HEIC are not frames of its main one.
+        self.length: int = getattr(image, "n_frames", 1) if codec == "webp" else 1
+        self.truncated = False
+        self.last_shown = 0.0
+
+    def __iter__(self) -> Iterator[Decoded]:
+        from PIL.ImageOps import exif_transpose
+
+        image, milliseconds = self._image, 0
+        for number in range(self.length):
+            try:
+                if self.length > 1:
+                    image.seek(number)
+                mode = "RGBA" if image.has_transparency_data else "RGB"
+                pixels = np.asarray(exif_transpose(image).convert(mode))
+            except _FAILURES:
+                self.truncated = True
+                return
+            picture = av.VideoFrame.from_ndarray(pixels, "rgba" if mode == "RGBA" else "rgb24")
+            if number == 0:
+                picture.key_frame, picture.pict_type = True, PictureType.I
+            yield Decoded(picture, milliseconds / 1000, False, False)
+            milliseconds += image.info.get("duration", 0)
+            self.last_shown = image.info.get("duration", 0) / 1000
+
+
+@contextmanager
+def open_image(path: Path, codec: str) -> Iterator[ImageDecoder]:
+    """By the plugin's own class, so that the limit on pixels is fzip's and not Pillow's."""
+    plugin: type[ImageFile]
+    if codec == "webp":
+        from PIL.WebPImagePlugin import WebPImageFile as plugin
+    elif codec == "av1":
+        from PIL.AvifImagePlugin import AvifImageFile as plugin
+    else:
+        from pillow_heif import HeifImageFile as plugin
+    try:
+        image = plugin(path)
+    except _FAILURES as error:
+        raise InputError(f"the image {path} is too damaged to open", "undecodable") from error
+    with image:
+        yield ImageDecoder(image, codec)

@@ -1,0 +1,103 @@
+"""What the header and the first frame of an input say about its picture."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import av
+from pydantic import BaseModel
+
+from fzip.errors import InputError
+from fzip.media.clock import DEFAULT_FPS, Clock, is_plausible, measure_rate
+from fzip.media.colour import describe_colour
+from fzip.media.container import read_packets, video_streams
+from fzip.media.decode import Decoder
+from fzip.media.filters import Decoded
+from fzip.media.picture import Orientation, displayed_size
+from fzip.media.source import Source
+
+_RATE_FRAMES = 120  # some seconds, over which the jitter of a live recording averages out
+_SAME_RATE = 0.02  # a measured rate within this share of FFmpeg's guess confirms the guess
+
+
+class StreamInfo(BaseModel, frozen=True):
+    width: int
+    height: int
+    codec: str
+    colour: dict[str, str | None]
+    rotation: int
+    mirrored: bool
+    interlaced: bool
+    stream: int
+    streams: int
+    fps: float
+    frames_declared: int | None
+    bit_rate: int | None
+
+
+def probe(
+    files: list[Path],
+    open_file: Callable[[Path], AbstractContextManager[Source]],
+    check_limits: Callable[[int, int, int], None],
+) -> tuple[StreamInfo, Decoded, int]:
+    """The facts, the first frame, and the number of frames before it that cannot be decoded."""
+    path, is_sequence = files[0], len(files) > 1
+    with open_file(path) as source:
+        declared = len(files) if is_sequence else source.length
+        check_limits(*source.size, declared)
+        first = next(iter(source), None)
+        if first is None:
+            raise InputError(f"no frame of {path} can be decoded", "undecodable")
+        orientation = Orientation.of(first.picture)
+        facts: dict[str, Any] = {"stream": 0, "streams": 1, "bit_rate": None}
+        aspect, rate, lead_in = None, None, 0
+        if isinstance(source, Decoder):
+            stream, streams = source.stream, video_streams(source.container)
+            aspect, rate, lead_in = stream.sample_aspect_ratio, _stated_rate(source), source.lead_in
+            facts.update(stream=streams.index(stream), streams=len(streams))
+            if not is_sequence:
+                facts["bit_rate"] = stream.bit_rate or source.container.bit_rate or None
+        width, height = displayed_size(first.picture, aspect, orientation)
+        check_limits(width, height, declared)
+        codec = source.codec
+    if is_sequence or (rate is None and declared == 1):
+        rate = DEFAULT_FPS
+    elif rate is None:
+        with open_file(path) as source:
+            rate = _measured_rate(source)
+    info = StreamInfo(
+        width=width,
+        height=height,
+        codec=codec,
+        colour=describe_colour(first.picture),
+        rotation=orientation.rotation,
+        mirrored=orientation.mirrored,
+        interlaced=first.interlaced,
+        fps=Clock(rate).fps,
+        frames_declared=declared or None,
+        **facts,
+    )
+    return info, first, lead_in
+
+
+def _guessed_rate(source: Decoder) -> float:
+    return float(source.stream.guessed_rate or source.stream.average_rate or 0)
+
+
+def _stated_rate(source: Decoder) -> float | None:
+    """A live recording states no rate, and FFmpeg's guess at it is often its time base."""
+    rate = _guessed_rate(source)
+    return rate if source.stream.average_rate and is_plausible(rate) else None
+
+
+def _measured_rate(source: Source) -> float | None:
+    if not isinstance(source, Decoder):
+        return measure_rate(frame.timestamp for frame in islice(source, _RATE_FRAMES))
+    stamps = []
+    with suppress(av.FFmpegError):  # the pass will report it
+        for packet in islice(read_packets(source.container, source.stream), _RATE_FRAMES):
+            stamps.append(source.seconds(source.ticks(packet)))
+    guessed, measured = _guessed_rate(source), measure_rate(stamps)
+    return guessed if measured is None or abs(guessed / measured - 1) < _SAME_RATE else measured
