@@ -1,11 +1,17 @@
 """The corpus and the footage as manifest entries, and which scenes may shape what."""
 
 import csv
+import shutil
 import zlib
 from pathlib import Path
 
-from benchmarks.footage import corpus, footage
-from fzip.evaluation.manifest import Entry
+from benchmarks.footage import WORK, corpus, footage
+from fzip.common.progress import Monitor
+from fzip.evaluation.manifest import Entry, read_manifest
+from fzip.evaluation.plant import plant
+from fzip.evaluation.timeline import TIMELINE_EDITS
+
+_PLANTED = [*TIMELINE_EDITS, "pop_in", "faded_in", "pasted_on_cut", "cloned", "jitter"]
 
 
 def _listed() -> list[dict[str, str]]:
@@ -79,3 +85,13 @@ def ordinary_entries() -> list[Entry]:
 def is_tuning(clip: Path) -> bool:
     """Half of the ordinary clips shape rules and thresholds. The others only measure them."""
     return zlib.crc32(clip.name.encode()) % 2 == 0
+
+
+def planted_entries(*, tuning: bool) -> list[Entry]:
+    """Edits planted in every third ordinary clip of one half. Delete the folder to plant again."""
+    folder = WORK / ("planted-tuning" if tuning else "planted-held-out")
+    if not (folder / "manifest.csv").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        clips = [e.clip for e in ordinary_entries() if is_tuning(e.clip) == tuning]
+        plant(clips[::3], folder, Monitor(), kinds=_PLANTED)
+    return read_manifest(folder / "manifest.csv")

@@ -26,6 +26,21 @@ class Box(NamedTuple):
     def area(self) -> float:
         return (self.right - self.left) * (self.bottom - self.top)
 
+    @property
+    def touches_edge(self) -> bool:
+        return min(self.left, self.top) <= 0 or max(self.right, self.bottom) >= 1
+
+    def moved(self, x: float, y: float) -> "Box":
+        return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+
+    def window(self, shape: tuple[int, ...], margin: float = 0.0) -> tuple[slice, slice]:
+        """Its rows and columns in a picture [H, W, ...], with `margin` frame sizes round it."""
+        x0, y0, x1, y1 = (np.array(self) + margin * np.array([-1, -1, 1, 1])).clip(0, 1)
+        return (
+            slice(int(y0 * shape[0]), int(np.ceil(y1 * shape[0]))),
+            slice(int(x0 * shape[1]), int(np.ceil(x1 * shape[1]))),
+        )
+
     def shared_area(self, other: "Box") -> float:
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)

@@ -20,6 +20,12 @@ def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def some(items: list[str], most: int = 8) -> str:
+    """The first few, and how many more there are."""
+    rest = len(items) - most
+    return listed(items[:most] + [f"{rest} more"] * (rest > 0))
+
+
 def printable(text: str, keep: str = "") -> str:
     """Control characters, and bytes of a file name that are not UTF-8, as visible escapes."""
 

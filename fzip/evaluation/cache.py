@@ -1,7 +1,9 @@
 """Keep what is slow to compute, by its inputs' contents, so that an experiment takes minutes."""
 
 import hashlib
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +11,25 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from fzip.common.progress import Monitor
+from fzip.config import Config
+from fzip.examiners.base import TRANSPORT_SETTINGS
+from fzip.exhibit.scorers import Prepared, Scorer
+from fzip.judgement.examination import Examination
+from fzip.media.reader import Video
+from fzip.media.sampling import Sample, Sampler
 from fzip.models.backbone import BACKBONE, LAYERS, Backbone, DeepTokens
+from fzip.signals.measures import Measures
+
+_SHAPING = {*TRANSPORT_SETTINGS, "eta", "fps", "max_frames", "start", "end", "stream", "preprocess"}
+_MAX_FRAMES = 3000  # some 250 MB of measures; a longer clip is measured afresh
+_CHUNK = 6  # frames
 
 
 def remembered(path: Path, compute: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        save_file(compute(), part := path.with_suffix(".part"))
+        save_file(compute(), part := path.with_suffix(f".{os.getpid()}"))
         part.replace(path)
     return load_file(path)
 
@@ -32,3 +46,45 @@ def cached_backbone(backbone: Backbone, folder: Path) -> Backbone:
         return {layer: stored[str(layer)].to(torch.float32) for layer in LAYERS}
 
     return tokens
+
+
+class CachedExamination(Examination):
+    """The same results. A clip's measures are held in memory, so this is for short clips."""
+
+    def __init__(self, config: Config, folder: Path) -> None:
+        super().__init__(config)
+        self._folder = folder
+        self.models.backbone = cached_backbone(self.models.backbone, folder)
+
+    def measures_path(self, video: Video) -> Path:
+        settings = self.config.model_dump_json(include=_SHAPING)
+        key = f"{video.sha256}{settings}{self.models.weights['scorer'].revision}{self.models.dtype}"
+        return self._folder / "measures" / f"{hashlib.sha256(key.encode()).hexdigest()}.safetensors"
+
+    def _scorer(self, video: Video, monitor: Monitor) -> Scorer:
+        scorer = super()._scorer(video, monitor)
+        if (video.info.frames_declared or _MAX_FRAMES + 1) > _MAX_FRAMES:
+            return scorer
+
+        def measure() -> Measures:
+            samples = Sampler(video, self.config).samples(scorer.max_side, adjacent=scorer.adjacent)
+            prepared, parts = scorer.prepare(samples), []
+            while chunk := list(islice(prepared, _CHUNK)):
+                parts.append(scorer(chunk))
+            return {name: torch.cat([part[name] for part in parts]).cpu() for name in parts[0]}
+
+        return _Replay(scorer, remembered(self.measures_path(video), measure))
+
+
+class _Replay:
+    def __init__(self, scorer: Scorer, measures: Measures) -> None:
+        self.max_side, self.adjacent = scorer.max_side, scorer.adjacent
+        self.recording, self._measures, self._done = scorer.recording, measures, 0
+
+    def prepare(self, samples: Iterable[Sample]) -> Iterator[Prepared]:
+        return map(Prepared, samples)
+
+    def __call__(self, chunk: list[Prepared]) -> Measures:
+        rows = slice(self._done, self._done + len(chunk))
+        self._done = rows.stop
+        return {name: values[rows] for name, values in self._measures.items()}

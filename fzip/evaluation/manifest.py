@@ -89,7 +89,7 @@ def read_manifest(path: Path) -> list[Entry]:
 
 def write_manifest(path: Path, entries: Iterable[Entry]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(Entry.model_fields)[:-2])
+        writer = csv.DictWriter(file, list(Entry.model_fields))
         writer.writeheader()
         writer.writerows(entry.model_dump(exclude_none=True) for entry in entries)
 

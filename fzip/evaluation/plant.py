@@ -21,7 +21,7 @@ from fzip.media.writer import VideoWriter
 EDITS = REGION_EDITS | TIMELINE_EDITS | ORDINARY_EDITS
 NEEDED = LENGTH + SPARE
 _MAX_SIDE = 854
-_NEEDS_MOTION = {"deleted", "frozen", "looped", "reversed"}
+_NEEDS_MOTION = TIMELINE_EDITS.keys() - {"inserted"}
 _MIN_MOTION = 4.0  # grey levels over SPARE frames; in a stiller scene those edits change nothing
 _MESSAGING_HEIGHT, _MESSAGING_BITS_PER_PIXEL = 480, 0.04
 

@@ -1,6 +1,7 @@
 """Forgeries of one region: pasted, shaken, or removed and filled in."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -10,6 +11,8 @@ from fzip.evaluation.scene import LENGTH, Edit, Edited, Scene, random_moment
 
 # (scene, frame number, mask, the previous edited frame, the clip's own random strength) -> image
 Fill = Callable[[Scene, int, np.ndarray, np.ndarray, float], np.ndarray]
+_FADE = 4, 13  # frames
+_CLONE_DISTANCE = 0.2, 0.36  # of each side
 
 
 def _path(scene: Scene, rng: np.random.Generator, speed: float) -> np.ndarray:
@@ -58,6 +61,34 @@ def _paste(scene: Scene, rng: np.random.Generator, *, appears: bool) -> Edited:
         for t, frame in enumerate(scene.frames)
     ]
     return Edited(frames, moment, moment, masks)
+
+
+def faded_in(scene: Scene, rng: np.random.Generator) -> Edited:
+    """A gradual splice."""
+    pasted, length = _paste(scene, rng, appears=True), int(rng.integers(*_FADE))
+    shares = np.clip((np.arange(LENGTH) - pasted.start + 1) / length, 0, 1)
+    frames = [
+        cv2.addWeighted(new, share, old, 1 - share, 0)
+        for new, old, share in zip(pasted.frames, scene.frames, shares, strict=True)
+    ]
+    return replace(pasted, frames=frames, end=pasted.start + length - 1)
+
+
+def pasted_on_cut(scene: Scene, rng: np.random.Generator) -> Edited:
+    """A patch that is there from the first frame of a shot, and so never pops in."""
+    at, masks = random_moment(rng), _blobs(scene, rng, _path(scene, rng, 0.0))
+    patch = np.ascontiguousarray(scene.donor[-1][::-1])
+    frames = scene.donor[:at] + [_blend(frame, patch, masks[0]) for frame in scene.frames[at:]]
+    return Edited(frames, at, LENGTH - 1, masks)
+
+
+def cloned(scene: Scene, rng: np.random.Generator) -> Edited:
+    """Another part of the same frame, in every frame."""
+    centres = _path(scene, rng, 0.0)
+    masks, middle = _blobs(scene, rng, centres), np.array(scene.size) / 2
+    offset = np.sign(centres[0] - middle) * rng.uniform(*_CLONE_DISTANCE, 2) * scene.size
+    frames = [_blend(frame, _shift(frame, offset.round()), masks[0]) for frame in scene.frames]
+    return Edited(frames, 0, LENGTH - 1, masks)
 
 
 def jitter(scene: Scene, rng: np.random.Generator) -> Edited:
@@ -137,6 +168,9 @@ def _noisy(
 REGION_EDITS: dict[str, Edit] = {
     "pop_in": partial(_paste, appears=True),
     "vanish": partial(_paste, appears=False),
+    "faded_in": faded_in,
+    "pasted_on_cut": pasted_on_cut,
+    "cloned": cloned,
     "jitter": jitter,
     "splice": splice,
     "removal_spatial": partial(_remove, fill=_spatial),

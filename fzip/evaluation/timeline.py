@@ -1,15 +1,21 @@
 """Forgeries of the timeline. Each keeps the clip's length, so length gives nothing away."""
 
+from functools import partial
+
+import cv2
 import numpy as np
 
 from fzip.evaluation.scene import LENGTH, SPARE, Edit, Edited, Scene, random_moment
 
-_FREEZE, _LOOP, _REVERSAL = 8, 10, 12
+_DELETION, _FREEZE, _LOOP, _REVERSAL = 10, 8, 10, 12  # frames
+_DISSOLVE = 4, 9  # frames
+_RETIMED = 24  # frames, as shown
+_SLOWER, _FASTER = (0.5, 0.8), (1.25, 1.5)
 
 
 def deleted(scene: Scene, rng: np.random.Generator) -> Edited:
     at = random_moment(rng)
-    return Edited(scene.footage[:at] + scene.footage[at + SPARE :], at, at)
+    return Edited(scene.footage[:at] + scene.footage[at + _DELETION :][: LENGTH - at], at, at)
 
 
 def inserted(scene: Scene, rng: np.random.Generator) -> Edited:
@@ -36,10 +42,39 @@ def reversed_(scene: Scene, rng: np.random.Generator) -> Edited:
     return Edited(frames, at, at + _REVERSAL - 1)
 
 
+def dissolved(scene: Scene, rng: np.random.Generator) -> Edited:
+    """A deletion whose join is hidden under a cross-fade."""
+    at, length, footage = random_moment(rng), int(rng.integers(*_DISSOLVE)), scene.footage
+    shares = np.clip((np.arange(LENGTH) - at + 1) / (length + 1), 0, 1)
+    frames = [_mixed(footage[t], footage[t + SPARE], share) for t, share in enumerate(shares)]
+    return Edited(frames, at, at + length - 1)
+
+
+def _retimed(
+    scene: Scene, rng: np.random.Generator, *, speeds: tuple[float, float], blends: bool
+) -> Edited:
+    at = (LENGTH - _RETIMED) // 2
+    steps = np.ones(LENGTH)
+    steps[at : at + _RETIMED] = rng.uniform(*speeds)
+    frames = []
+    for position in steps.cumsum() - 1:
+        whole, part = int(position), position % 1 if blends else 0.0
+        frames.append(_mixed(scene.footage[whole], scene.footage[whole + bool(part)], part))
+    return Edited(frames, at, at + _RETIMED - 1)
+
+
+def _mixed(a: np.ndarray, b: np.ndarray, share: float) -> np.ndarray:
+    return cv2.addWeighted(a, 1 - share, b, share, 0)
+
+
 TIMELINE_EDITS: dict[str, Edit] = {
     "deleted": deleted,
     "inserted": inserted,
     "frozen": frozen,
     "looped": looped,
     "reversed": reversed_,
+    "dissolved": dissolved,
+    "slowed": partial(_retimed, speeds=_SLOWER, blends=False),
+    "slowed_blended": partial(_retimed, speeds=_SLOWER, blends=True),
+    "sped_up": partial(_retimed, speeds=_FASTER, blends=False),
 }

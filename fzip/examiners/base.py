@@ -24,6 +24,9 @@ class Nature(Enum):
     HOLD = auto()  # the picture stops
     REPLAY = auto()  # earlier pictures return
     PACE = auto()  # time passes at another rate
+    CADENCE = auto()  # pictures repeat or are skipped in a rhythm
+    MIX = auto()  # one picture fades into another
+    OVERLAY = auto()  # something lies over the scene, and may have come with a cut
     TRAIT = auto()  # true of a whole shot or file, so nothing in the timeline accounts for it
 
 
@@ -37,6 +40,15 @@ class Threshold:
 
 
 @dataclass(frozen=True)
+class Run:
+    """When separate findings of a kind are reported as one event, and what is said of it."""
+
+    least: int  # findings
+    seconds: float  # between one and the next, at most
+    remark: str
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     seen: str  # a sentence without its full stop
@@ -45,6 +57,7 @@ class Kind:
     nature: Nature = Nature.TRAIT
     explains: frozenset[Nature] = frozenset()  # in its own frames and the next one
     joins: int = 0  # frames between two of its findings, up to which they are one event
+    run: Run | None = None
     supports: bool = False  # no alarm by itself, but noted on a suspicious event at the same time
 
     @property
@@ -71,6 +84,13 @@ class Finding:
     box: Box | None = None
     cues: dict[str, float] = field(default_factory=dict)
     detail: str = ""  # a sentence about this one case
+    examiner: str = ""  # the examination fills this in
+
+    def overlaps(self, other: "Finding") -> bool:
+        """In place. Two findings about the whole picture do."""
+        if self.box is None or other.box is None:
+            return self.box is other.box
+        return self.box.shared_area(other.box) > 0
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from fzip.common.series import correlation, rms
+from fzip.examiners import closeup
 from fzip.examiners.base import (
     NEEDS_MOTION,
     TRANSPORT_SETTINGS,
@@ -15,166 +14,149 @@ from fzip.examiners.base import (
     Kind,
     Nature,
     Opinion,
+    Run,
     Threshold,
 )
-from fzip.examiners.ordinary import FLASH, FRAME_RATE_CONVERSION
+from fzip.examiners.likeness import new_layout, new_subject, only_light
+from fzip.examiners.ordinary import FLASH, FRAME_RATE_CONVERSION, discount_habits
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
+from fzip.exhibit.pops import find_pop
+from fzip.exhibit.spikes import Spike, find_spikes
 
-JUMP = Threshold("jump", floor=2.0, share=0.4)
+JUMP = Threshold("jump", floor=1.8, share=0.4)
+_LOCAL = frozenset({Nature.POP, Nature.UNREST})
 FRAMES_MISSING = Kind(
     "frames_missing",
     "The scene jumps as if frames were missing",
-    "a recorder dropping frames, a knock to the camera or an ordinary jump cut",
+    "an editor's jump cut, a recorder dropping frames or a knock to the camera",
     JUMP,
-    nature=Nature.JUMP,
+    Nature.JUMP,
+    explains=frozenset({Nature.POP}),
+    run=Run(3, 10.0, "Such a run is usual in edited video, where jump cuts leave out pauses."),
 )
 FRAMES_FOREIGN = Kind(
     "frames_foreign",
     "The scene is interrupted by frames that do not belong to it",
     "something passing right before the lens or a deliberate flash cut",
     JUMP,
-    nature=Nature.JUMP,
-    explains=frozenset({Nature.POP, Nature.UNREST}),
+    Nature.JUMP,
+    _LOCAL,
 )
 FRAMES_REVERSED = Kind(
     "frames_reversed",
     "A stretch of frames joins its neighbours only if played backwards",
     "a replay effect",
     JUMP,
-    nature=Nature.JUMP,
-    explains=frozenset({Nature.POP, Nature.UNREST}),
+    Nature.JUMP,
+    _LOCAL,
 )
 SCENE_CUT = Kind(
     "scene_cut",
     "The picture changes to another shot, as in any edited video",
     nature=Nature.CUT,
-    explains=frozenset({Nature.POP, Nature.UNREST, Nature.HOLD}),
+    explains=_LOCAL | {Nature.HOLD},
+)
+REFRAME = Kind(
+    "reframe",
+    "The same view is suddenly closer or wider, as when an editor punches in",
+    nature=Nature.CUT,
+    explains=_LOCAL,
 )
 KEY_FRAME_PULSE = Kind(
     "key_frame_pulse",
     "Fine detail shifts on a key frame, as compression makes it do",
     nature=Nature.FLICKER,
 )
-_POWERS = {
-    "picture_change": 0.3,
-    "unexplained_change": 0.3,
-    "transport": 0.15,
-    "motion_break": 0.25,
-}
-_MIN_RATIO = 1.5
-_FLOW_NOISE = 4e-4  # in frame sizes
-_MIN_STEP = 1.5  # grey levels; a smaller step on a key frame is the codec refreshing its detail
-_MAX_INTERRUPTION = 0.5  # seconds; anything longer is a shot of its own
-_MAX_REVERSAL = 10.0
-_RECURRENCE = 1.5
-_NEW_COLOURS = 15.0  # grey levels between two frames' sorted colours
-_CLEAR_STEP, _RIVALS = 4.0, 7  # grey levels; frames on each side
+
+_MAX_INTERRUPTION, _MAX_REVERSAL = 0.5, 10.0  # seconds; a longer interruption is a shot of its own
+_RETURN = 0.4  # of the step away, at least, for the step back
+_REJOINED = 0.6  # of those steps, at most, between the frames that should be neighbours
+_GLARE = 35.0  # grey levels over the scene, in frames that keep some of its layout
+_BURNT_OUT = 220.0, 25.0  # grey levels of brightness and of contrast
+_PULSE = 1.5  # grey levels; a smaller step on a key frame is the codec refreshing its detail
+_CONFINED = 2.0  # the rest of the scene's step over its usual one, if only a region changed
+_RECURRENCE, _RECURRING, _ALIKE = 1.5, 4, 0.7  # seconds on each side; spikes; of this one's value
+_STILL, _STILL_FRAMES = 0.03, 5  # grey levels; a camera's noise is more
+_CLEAR_STEP = 4.0  # grey levels; a smaller step is barely visible
+_RIVAL_REACH, _OVER_RIVALS = 7, 1.6  # frames on each side; the most for a step that two equal
+_AT_AN_END = 0.4  # the factor where too few frames show what is usual on one side
+_WORTH_A_LOOK = JUMP.floor
+_MIN_ZOOM, _ZOOM_FRAMES = 0.04, 30  # of the size; frames of the shot's own zoom that it must exceed
 
 
 class Jumps(Examiner):
-    name, version = "jumps", 1
+    name, version = "jumps", 2
     looks_for = "missing, foreign and reversed frames"
     kinds = (
-        FRAMES_MISSING,
-        FRAMES_FOREIGN,
-        FRAMES_REVERSED,
-        SCENE_CUT,
-        KEY_FRAME_PULSE,
-        FLASH,
-        FRAME_RATE_CONVERSION,
+        *(FRAMES_MISSING, FRAMES_FOREIGN, FRAMES_REVERSED),
+        *(SCENE_CUT, REFRAME, KEY_FRAME_PULSE, FLASH, FRAME_RATE_CONVERSION),
     )
     needs, settings = NEEDS_MOTION, TRANSPORT_SETTINGS
 
     def examine(self, exhibit: Exhibit) -> Opinion:
-        motion = exhibit.motion
-        return Opinion(list(find_jumps(motion)))
+        findings = list(_look_closer(exhibit, list(_explain_spikes(exhibit.motion))))
+        brief = [f for f in findings if f.kind in (FRAMES_FOREIGN, FLASH)]
+        others = [f for f in findings if f.kind != FRAMES_FOREIGN]
+        findings = others + [
+            f for f in discount_habits(exhibit.motion, brief) if f.kind == FRAMES_FOREIGN
+        ]
+        return Opinion([f if f.kind.threshold else replace(f, value=1.0) for f in findings])
 
 
-def find_jumps(motion: Motion) -> Iterator[Finding]:
-    spikes = list(_spikes(motion))
-    times = motion.time[[spike.start for spike in spikes]]
-    claimed = -1
+def _explain_spikes(motion: Motion) -> Iterator[Finding]:
+    spikes = [spike for spike in find_spikes(motion) if not _is_confined(motion, spike.row)]
+    times, claimed = motion.time[[spike.row for spike in spikes]], -1
     for number, spike in enumerate(spikes):
-        if spike.start <= claimed:
+        if spike.row <= claimed:
             continue
+        found = Finding(FRAMES_MISSING, spike.row, spike.row, spike.value, cues=spike.ratios)
         later = spikes[number + 1 : times.searchsorted(times[number] + _MAX_REVERSAL)]
-        if found := _interruption(motion, spike) or _reversal(motion, spike, later):
-            claimed = found.end + 1
-            yield found
+        if stretch := _interruption(motion, found) or _reversal(motion, found, later):
+            claimed = stretch.end + 1
+            yield stretch
         else:
             first, last = times.searchsorted(times[number] + np.array([-1, 1]) * _RECURRENCE)
-            yield _single(motion, spike, spikes[first:last])
+            kind = _kind_of_step(motion, spike, spikes[first:last])
+            yield _weighed(motion, found) if kind == FRAMES_MISSING else replace(found, kind=kind)
 
 
-def _spikes(motion: Motion) -> Iterator[Finding]:
-    """Each new picture's step, against the usual step on its livelier side, by four measures."""
-    rows = motion.fresh
-    if len(rows) < 4:
-        return
-    ratios = {
-        "picture_change": _over_neighbours(motion.step[rows] + 0.3),
-        "unexplained_change": _over_neighbours(motion.unexplained[rows] + 0.3),
-        "transport": _over_neighbours(motion.transported[rows] + 0.002),
-        "motion_break": _motion_breaks(motion, rows),
-    }
-    value = np.prod([ratios[name] ** power for name, power in _POWERS.items()], axis=0)
-    for i in np.flatnonzero(value >= _MIN_RATIO):
-        row, cues = int(rows[i]), {name: float(ratio[i]) for name, ratio in ratios.items()}
-        yield Finding(FRAMES_MISSING, row, row, float(value[i]), cues=cues)
+def _is_confined(motion: Motion, row: int) -> bool:
+    """A pasted patch makes the whole frame's step spike, but the scene round it goes on."""
+    pop = find_pop(motion, row)
+    return pop is not None and pop.spread < _CONFINED and not pop.was_moving
 
 
-def _motion_breaks(motion: Motion, rows: np.ndarray) -> np.ndarray:
-    """How far each step's flow is from both neighbours', over how far those are from each other.
-
-    A sudden real movement speeds up and slows down, so it resembles one of its neighbours.
-    """
-    ratios = np.ones(len(rows))
-    for i in range(1, len(rows) - 1):
-        before, own, after = (motion.flow[int(row)] for row in rows[i - 1 : i + 2])
-        a, b, usual = np.hypot(*np.stack([own - before, own - after, after - before], 1)).mean(
-            (1, 2)
-        )
-        ratios[i] = min(a, b) / (usual + _FLOW_NOISE)
-    return ratios.clip(1, 8)
-
-
-def _over_neighbours(series: np.ndarray, reach: int = 3) -> np.ndarray:
-    padded = np.pad(series, reach, mode="reflect")
-    usual = np.median(np.lib.stride_tricks.sliding_window_view(padded, reach), axis=1)
-    return np.asarray(series / np.maximum(usual[: len(series)], usual[reach + 1 :]))
+def _kind_of_step(motion: Motion, spike: Spike, nearby: list[Spike]) -> Kind:
+    row = spike.row
+    before, after = motion.thumbnail[row - 1 : row + 1][..., *motion.inside_bars(row)]
+    if new_subject(before, after):
+        return SCENE_CUT
+    if only_light(before, after):
+        return FLASH
+    if new_layout(before, after):
+        return SCENE_CUT
+    if motion.key[row] and not motion.key[row - 1] and motion.step[row] < _PULSE:
+        return KEY_FRAME_PULSE
+    if sum(other.value > _ALIKE * spike.value for other in nearby) >= _RECURRING:
+        return FRAME_RATE_CONVERSION
+    return FRAMES_MISSING
 
 
-def _single(motion: Motion, spike: Finding, nearby: list[Finding]) -> Finding:
-    row = spike.start
-    pair = motion.thumbnail[row - 1 : row + 1][..., *motion.inside_bars(row)]
-    if _is_matched_cut(pair):
-        return replace(spike, kind=SCENE_CUT)
-    if _only_brightness(motion, row - 1, row):
-        return replace(spike, kind=FLASH)
-    if _is_cut(pair):
-        return replace(spike, kind=SCENE_CUT)
-    if motion.key[row] and not motion.key[row - 1] and motion.step[row] < _MIN_STEP:
-        return replace(spike, kind=KEY_FRAME_PULSE)
-    if sum(other.value > 0.7 * spike.value for other in nearby) >= 4:
-        return replace(spike, kind=FRAME_RATE_CONVERSION)
-    # A step that is barely visible, or that two others close by rival, shows little.
-    step = motion.step[row]
-    rivals = np.sort(motion.step[max(0, row - _RIVALS) : row + _RIVALS + 1])[-3]
-    value = min(spike.value * min(1, step / _CLEAR_STEP) ** 0.5, 1.6 * step / (rivals + 0.1))
-    return _with_container(motion, replace(spike, value=float(value)))
-
-
-def _with_container(motion: Motion, jump: Finding) -> Finding:
-    """At a variable rate, a long wait excuses a long step. At a steady one, it confirms a loss."""
-    waited = float(motion.elapsed[jump.start])
+def _weighed(motion: Motion, jump: Finding) -> Finding:
+    """A step that is barely visible, or that two others close by rival, shows little."""
+    row, step = jump.start, motion.step[jump.start]
+    rival = np.sort(motion.step[max(0, row - _RIVAL_REACH) : row + _RIVAL_REACH + 1])[-3]
+    value = min(jump.value * min(1, step / _CLEAR_STEP) ** 0.5, _OVER_RIVALS * step / (rival + 0.1))
+    if min(row - 1, len(motion) - 1 - row) < 2:
+        value *= _AT_AN_END
+    waited = float(motion.elapsed[row])
+    # At a variable rate, a long wait excuses a long step. At a steady one, it confirms a loss.
     if not motion.steady_rate:
-        return replace(jump, value=jump.value / max(1.0, waited))
-    signs = {
-        "frames_skipped": round(waited) - 1.0,
-        "gop_break": float(motion.gop_break[jump.start]),
-    }
-    return replace(jump, cues=jump.cues | {name: sign for name, sign in signs.items() if sign > 0})
+        return replace(jump, value=float(value) / max(1.0, waited))
+    signs = {"frames_skipped": round(waited) - 1.0, "gop_break": float(motion.gop_break[row])}
+    cues = jump.cues | {name: sign for name, sign in signs.items() if sign > 0}
+    return replace(jump, value=float(value), cues=cues)
 
 
 def _interruption(motion: Motion, spike: Finding) -> Finding | None:
@@ -182,57 +164,62 @@ def _interruption(motion: Motion, spike: Finding) -> Finding | None:
     row = spike.start
     for back in range(row + 1, min(len(motion), row + motion.frames_in(_MAX_INTERRUPTION) + 1)):
         away = min(motion.step[row], motion.step[back])
-        if away > 0.4 * motion.step[row] and motion.distance(row - 1, back) < 0.6 * away:
-            inside = range(row, back)
-            lit = all(_only_brightness(motion, row - 1, t) or _is_blank(motion, t) for t in inside)
+        if away > _RETURN * motion.step[row] and motion.distance(row - 1, back) < _REJOINED * away:
+            lit = np.mean([_is_lit(motion, row - 1, t) for t in range(row, back)]) > 0.5
             return replace(spike, kind=FLASH if lit else FRAMES_FOREIGN, end=back - 1)
     return None
 
 
-def _reversal(motion: Motion, spike: Finding, later: list[Finding]) -> Finding | None:
+def _is_lit(motion: Motion, scene: int, row: int) -> bool:
+    before, after = motion.thumbnail[scene], motion.thumbnail[row]
+    if motion.brightness[row] > _BURNT_OUT[0] and motion.contrast[row] < _BURNT_OUT[1]:
+        return True
+    glares = motion.brightness[row] - motion.brightness[scene] > _GLARE
+    return only_light(before, after) or bool(glares and not new_subject(before, after))
+
+
+def _reversal(motion: Motion, spike: Finding, later: list[Spike]) -> Finding | None:
     first = spike.start
-    for after in (other.start for other in later if other.start > first + 2):
+    for after in (other.row for other in later if other.row > first + 2):
         rejoined = max(motion.distance(first - 1, after - 1), motion.distance(first, after))
-        if rejoined < 0.6 * min(motion.step[first], motion.step[after]):
+        if rejoined < _REJOINED * min(motion.step[first], motion.step[after]):
             return replace(spike, kind=FRAMES_REVERSED, end=after - 1)
     return None
 
 
-def _is_blank(motion: Motion, row: int) -> bool:
-    """Burnt out by a flash."""
-    return bool(motion.brightness[row] > 220 and motion.contrast[row] < 25)
+def _look_closer(exhibit: Exhibit, findings: list[Finding]) -> Iterator[Finding]:
+    """Matching features tell a cut from a jump within one view, and that from a change of size."""
+
+    def is_doubtful(found: Finding) -> bool:
+        strong = found.kind == FRAMES_MISSING and found.value >= _WORTH_A_LOOK
+        return strong or found.kind == SCENE_CUT
+
+    doubtful, motion = list(filter(is_doubtful, findings)), exhibit.motion
+    pairs = closeup.look(exhibit, [(found.start - 1, found.start) for found in doubtful])
+    for found in findings:
+        if not is_doubtful(found):
+            yield found
+        elif _between_stills(motion, found.start):
+            next(pairs)
+            yield replace(found, kind=SCENE_CUT)
+        elif (zoom := closeup.zoom_between(*next(pairs))) is None:
+            yield found
+        elif abs(zoom) > max(_MIN_ZOOM, _ZOOM_FRAMES * _usual_zoom(motion, found.start)):
+            yield replace(found, kind=REFRAME, cues={"zoom": 1 + zoom})
+        else:
+            yield replace(found, kind=FRAMES_MISSING)
 
 
-def _only_brightness(motion: Motion, a: int, b: int) -> bool:
-    """Whether one tone curve, applied to frame a, accounts for most of its difference from b."""
-    before, after = motion.thumbnail[a].reshape(3, -1), motion.thumbnail[b].reshape(3, -1)
-    if abs(before.mean() - after.mean()) < 2 or correlation(before, after) < 0.5:
-        return False
-    left = []
-    for x, y in zip(before, after, strict=True):
-        powers = np.vander(x / 255, 4)
-        left.append(y - powers @ np.linalg.lstsq(powers, y)[0])
-    return bool(np.sqrt(np.square(left).mean()) < 0.5 * motion.distance(a, b))
+def _between_stills(motion: Motion, row: int) -> bool:
+    """Where nothing moves before or after, as in a slide show, no frame can be missed."""
+    reach = _STILL_FRAMES + 1
+    sides = motion.step[max(1, row - reach) : row], motion.step[row + 1 : row + reach]
+    return all(len(side) and np.median(side) < _STILL for side in sides)
 
 
-def _is_cut(pair: np.ndarray) -> bool:
-    """Too little of the layout survives to call it the same shot, short of matching features."""
-    before, after = pair.mean(1)
-    lit = np.maximum(before, after) > 8  # darkness is the same in every shot
-    if rms(np.diff(pair, axis=0))[0] < 12 or not lit.any():
-        return False
-    return _mostly_changed(pair[..., lit]) and correlation(before[lit], after[lit]) < 0.7
-
-
-def _is_matched_cut(pair: np.ndarray) -> bool:
-    """Two shots can share a layout, such as sky over land, but not their detail and colours too."""
-    details = (grey - cv2.blur(grey, (3, 3)) for grey in pair.mean(1))
-    colours = np.sort(pair.reshape(2, 3, -1))
-    recoloured = rms(np.diff(colours, axis=0))[0] > _NEW_COLOURS
-    return bool(recoloured and _mostly_changed(pair) and correlation(*details) < 0.25)
-
-
-def _mostly_changed(pair: np.ndarray) -> bool:
-    """`pair` [2, 3, ...] holds the cells' colours before and after a step."""
-    unchanged = np.abs(pair[1] - pair[0]).mean(0) < 5
-    return bool(unchanged.mean() < 0.4)
+def _usual_zoom(motion: Motion, row: int) -> float:
+    """How fast the picture grows or shrinks in the frames around, as when the camera advances."""
+    others = np.concatenate(motion.neighbours(row, 2)).tolist()
+    across, down = np.mean([motion.flow[t] for t in others], 0)
+    offsets = (np.arange(len(across)) + 0.5) / len(across) - 0.5
+    return float(abs((across.mean(0) + down.mean(1)) @ offsets) / (2 * offsets @ offsets))

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fzip.common.geometry import Box, peak_region
-from fzip.common.series import runs
 from fzip.examiners.base import (
     NEEDS_MOTION,
     TRANSPORT_SETTINGS,
@@ -17,46 +15,39 @@ from fzip.examiners.base import (
     Threshold,
 )
 from fzip.examiners.ordinary import CAPTION_OR_LOGO
+from fzip.examiners.places import less_graphics, peaks
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-MAP = Threshold("map", floor=2.0)
+MAP = Threshold("map", floor=9.0, share=0.02)
 REGION_INCONSISTENT = Kind(
     "region_inconsistent",
     "A region keeps changing in a way that its surroundings do not",
     "water, smoke, reflections, fast limbs or heavy compression",
     MAP,
-    nature=Nature.UNREST,
+    Nature.UNREST,
+    joins=1,
 )
-_MIN_SECONDS = 0.4
-_MIN_SCORE = 1.5
+_SECONDS = 0.4
+_NEAR_MISS = 2.0  # the least score that is worth noting
 
 
 class Lasting(Examiner):
-    name, version = "lasting", 1
+    name, version = "lasting", 2
     looks_for = "a region that keeps changing unlike its surroundings"
-    kinds = (
-        REGION_INCONSISTENT,
-        CAPTION_OR_LOGO,
-    )
+    kinds = REGION_INCONSISTENT, CAPTION_OR_LOGO
     needs, settings = NEEDS_MOTION, TRANSPORT_SETTINGS | {"weights", "persistence"}
 
     def examine(self, exhibit: Exhibit) -> Opinion:
-        motion = exhibit.motion
-        return Opinion(list(find_lasting_regions(motion)))
+        return Opinion(less_graphics(exhibit, list(_windows(exhibit.motion))))
 
 
-def find_lasting_regions(motion: Motion) -> Iterator[Finding]:
-    score, span = motion.score, motion.frames_in(_MIN_SECONDS, at_least=3)
-    if len(motion) < span:
-        return
-    peak = score.reduce(lambda maps: maps.max((1, 2)))
-    lasting = np.lib.stride_tricks.sliding_window_view(peak, span).min(1)
-    for first, last in runs(lasting > _MIN_SCORE):
-        best = first + int(lasting[first : last + 1].argmax())
-        value, window = float(lasting[best]), slice(best, best + span)
-        mean = score[window].mean(0)
-        cues = {name: float(values[window].mean()) for name, values in motion.peak_cues.items()}
-        start, end = next(run for run in runs(lasting >= 0.85 * value) if run[1] >= best)
-        box = Box.around(peak_region(mean))
-        yield Finding(REGION_INCONSISTENT, start, end + span - 1, value, box, cues)
+def _windows(motion: Motion) -> Iterator[Finding]:
+    span = motion.frames_in(_SECONDS, at_least=3)
+    for first in range(0, len(motion) - span + 1, span // 2):
+        rows = slice(first, first + span)
+        cues = {name: float(values[rows].mean()) for name, values in motion.peak_cues.items()}
+        # The lower quartile over time: a chance peak does not hold its place.
+        held = np.sort(motion.score[rows], 0)[span // 4]
+        for value, box in peaks(held, _NEAR_MISS):
+            yield Finding(REGION_INCONSISTENT, first, first + span - 1, value, box, cues)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from fzip.common.geometry import Box, blobs, widen
 from fzip.common.series import runs
+from fzip.examiners import closeup
 from fzip.examiners.base import (
     NEEDS_MOTION,
     TRANSPORT_SETTINGS,
@@ -17,119 +19,128 @@ from fzip.examiners.base import (
     Opinion,
     Threshold,
 )
-from fzip.examiners.ordinary import CAPTION_OR_LOGO, FLASH
+from fzip.examiners.ordinary import CAPTION_OR_LOGO, FLASH, discount_habits
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
+from fzip.exhibit.pops import NOISE, Pop, find_pop
 
-REGION = Threshold("region", floor=2.0, share=0.1)
+REGION = Threshold("region", floor=2.5, share=0.1)
+_INNOCENT = "a screen or lamp switching, a very fast object or an inset picture"
 REGION_APPEARS = Kind(
     "region_appears",
     "Part of the picture appears between two frames with no motion leading to it",
-    "a screen or lamp switching on, a very fast object or an inset picture",
+    _INNOCENT,
     REGION,
-    nature=Nature.POP,
+    Nature.POP,
 )
 REGION_VANISHES = Kind(
     "region_vanishes",
     "Part of the picture vanishes between two frames with no motion taking it away",
-    "a screen or lamp switching off, a very fast object or an inset picture",
+    _INNOCENT,
     REGION,
-    nature=Nature.POP,
+    Nature.POP,
 )
 OBJECT_ENTERS = Kind(
     "object_enters",
     "Something comes into view over several frames, as when it walks in or out from cover",
     nature=Nature.UNREST,
 )
-_MIN_RATIO = 2.0
-_MIN_RESIDUAL, _NOISE = 5.0, 1.5  # grey levels
-_MIN_AREA, _MAX_AREA = 0.004, 0.4  # of the frame
-_MAX_PER_FRAME = 3
-_FULL_AREA, _FAST = 0.016, 0.03  # of the frame; frame sizes in one step
+_KINDS = {
+    closeup.Change.APPEARS: REGION_APPEARS,
+    closeup.Change.VANISHES: REGION_VANISHES,
+    closeup.Change.GRAPHIC: CAPTION_OR_LOGO,
+    closeup.Change.LIGHT: FLASH,
+}
+
 _POWERS = {"unexplained_change": 0.55, "picture_change": 0.3, "transport": 0.15}
+_NEAR, _FAR = 0.06, 0.16  # frame sizes within which other frames' change is a rival
+_TRANSPORT_NOISE = 0.01
+_UNDONE = 0.4  # of a change: with less left after a second step, that one undid it
+_WORTH_A_LOOK = 1.7  # a weaker region is far under the threshold, and not worth decoding for
+# What makes a region count for less, since ordinary video does it too.
+_FULL_AREA, _FAST = 0.016, 0.03  # of the frame; frame sizes a step. Flow fails on small fast things
+_MAX_SPREAD = 1.5  # past this, the whole scene jumped
+_AT_AN_END, _ONE_FRAME, _WAS_MOVING = 0.5, 0.5, 0.6  # factors
+_ENTERING = 0.1  # the factor at a clip's end and the frame's edge at once
+
+_ENTRANCE_SECONDS = 0.3
+_BUSY, _QUIET = 0.08, 0.03  # a frame's highest transport score
+_ENTRANCE_SHARE, _ENTRANCE_AREA = 1 / 3, 0.25  # of that peak; of the frame
 
 
 class Regions(Examiner):
-    name, version = "regions", 1
+    name, version = "regions", 2
     looks_for = "a region that appears or vanishes at once"
-    kinds = (
-        REGION_APPEARS,
-        REGION_VANISHES,
-        OBJECT_ENTERS,
-        CAPTION_OR_LOGO,
-        FLASH,
-    )
+    kinds = REGION_APPEARS, REGION_VANISHES, OBJECT_ENTERS, CAPTION_OR_LOGO, FLASH
     needs, settings = NEEDS_MOTION, TRANSPORT_SETTINGS
 
     def examine(self, exhibit: Exhibit) -> Opinion:
         motion = exhibit.motion
-        return Opinion([*find_sudden_regions(motion), *find_entrances(motion)])
+        pops = ((row, find_pop(motion, row)) for row in motion.fresh.tolist())
+        rated = [_rate(motion, row, pop, r) for row, pop in pops if pop for r in pop.regions]
+        rated = discount_habits(motion, rated)
+        named = _name_each(exhibit, [found for found in rated if found.value >= _WORTH_A_LOOK])
+        return Opinion([*named, *_entrances(motion)])
 
 
-def find_sudden_regions(motion: Motion) -> Iterator[Finding]:
-    """Change that motion does not explain, where the frames on either side show none.
-
-    A real object that enters or is uncovered changes the cells beside it a frame earlier or later.
-    """
-    for row in motion.fresh.tolist():
-        residual = motion.residual[row]
-        others = np.concatenate(motion.neighbours(row, 3)).tolist()
-        if residual.max() < _MIN_RESIDUAL or len(others) < 2:
-            continue
-        # The second highest over time, so that a patch that soon goes again is still sudden.
-        usual = np.sort([widen(motion.residual[t], 1) for t in others], axis=0)[-2]
-        sudden = (residual > _MIN_RATIO * (usual + _NOISE)) & (residual > _MIN_RESIDUAL)
-        smallest = max(2, _MIN_AREA * sudden.size)
-        if smallest <= sudden.sum() <= _MAX_AREA * sudden.size:
-            regions = sorted(blobs(sudden), key=np.count_nonzero, reverse=True)[:_MAX_PER_FRAME]
-            yield from (_rate(motion, row, r) for r in regions if r.sum() >= smallest)
-
-
-def _rate(motion: Motion, row: int, region: np.ndarray) -> Finding:
+def _rate(motion: Motion, row: int, pop: Pop, region: np.ndarray) -> Finding:
     """Hold the region against as many of the busiest cells near it, in the frames around."""
     earlier, later = motion.neighbours(row, 2)
     others, side = [*earlier.tolist(), *later.tolist()], len(region)
-    elsewhere = widen(region.astype(np.uint8), 1) == 0
-    counts = {t: elsewhere if _undoes(motion, row, t, region) else True for t in others}
+    undoing = {t for t in others if _undoes(motion, row, t, region)}
+    counts = {t: ~widen(region, 1) if t in undoing else True for t in others}
 
     def ratio(read: Callable[[int], np.ndarray], reach: float, noise: float) -> float:
-        near = widen(region.astype(np.uint8), round(reach * side)) > 0
+        near = widen(region, round(reach * side))
         rival = max(np.sort((read(t) * counts[t])[near])[-region.sum() :].mean() for t in others)
         return float(max(read(row)[region].mean(), noise / 10) / (max(rival, 0) + noise))
 
     residual = motion.residual.__getitem__
     cues = {
         "unexplained_change": math.sqrt(
-            ratio(residual, 0.06, _NOISE) * ratio(residual, 0.16, _NOISE)
+            ratio(residual, _NEAR, NOISE) * ratio(residual, _FAR, NOISE)
         ),
-        "picture_change": ratio(motion.difference, 0.06, _NOISE),
-        "transport": ratio(motion.novelty.__getitem__, 0.06, 0.01),
+        "picture_change": ratio(motion.difference, _NEAR, NOISE),
+        "transport": ratio(motion.novelty.__getitem__, _NEAR, _TRANSPORT_NOISE),
     }
-    value = math.prod(cues[name] ** power for name, power in _POWERS.items())
-    # Optical flow fails by itself on small and on fast things, so those count for less.
     speed = np.median([np.hypot(*motion.flow[t])[region].mean() for t in others])
-    value *= math.sqrt(min(1, region.mean() / _FULL_AREA) / max(1, speed / _FAST))
-    if not (len(earlier) and len(later)):  # at a clip's ends, it may be the start of a movement
-        value *= 0.7
-    return Finding(REGION_APPEARS, row, row, value, Box.around(region), cues)
+    box = Box.around(region)
+    factors = [
+        math.sqrt(min(1, region.mean() / _FULL_AREA) / max(1, speed / _FAST)),
+        min(1, _MAX_SPREAD / max(pop.spread, _MAX_SPREAD)),
+        _WAS_MOVING if pop.was_moving else 1,
+        _ONE_FRAME if undoing & {row - 1, row + 1} else 1,
+    ]
+    if min(row - 1, len(motion) - 1 - row) < 2:  # it may be the start of a movement
+        factors.append(_ENTERING if box.touches_edge else _AT_AN_END)
+    value = math.prod(cues[name] ** power for name, power in _POWERS.items()) * math.prod(factors)
+    return Finding(REGION_APPEARS, row, row, value, box, cues)
 
 
 def _undoes(motion: Motion, row: int, other: int, region: np.ndarray) -> bool:
     """Whether the two steps are one patch coming and going."""
     before, after = motion.thumbnail[min(row, other) - 1], motion.thumbnail[max(row, other)]
-    return bool(
-        np.abs(after - before)[:, region].mean() < 0.4 * motion.difference(row)[region].mean()
-    )
+    left = np.abs(after - before)[:, region].mean()
+    return bool(left < _UNDONE * motion.difference(row)[region].mean())
 
 
-def find_entrances(motion: Motion) -> Iterator[Finding]:
+def _name_each(exhibit: Exhibit, findings: list[Finding]) -> Iterator[Finding]:
+    steps = [(found.start - 1, found.start) for found in findings]
+    for found, (before, after) in zip(findings, closeup.look(exhibit, steps), strict=True):
+        assert found.box is not None
+        change = closeup.classify(before, after, found.box, exhibit.motion.flow[found.start])
+        kind = _KINDS[change]
+        yield replace(found, kind=kind, value=found.value if kind.threshold else 1.0)
+
+
+def _entrances(motion: Motion) -> Iterator[Finding]:
     """New tokens that keep coming, frame after frame, where there were none."""
-    span = motion.frames_in(0.3, at_least=3)
+    span = motion.frames_in(_ENTRANCE_SECONDS, at_least=3)
     peak = motion.novelty.reduce(lambda maps: maps.max((1, 2)))
-    for first, last in runs(peak > 0.08):
-        quiet = first > span and np.median(peak[max(1, first - 3 * span) : first]) < 0.03
+    for first, last in runs(peak > _BUSY):
+        quiet = first > span and np.median(peak[max(1, first - 3 * span) : first]) < _QUIET
         if quiet and last - first >= span:
             novelty = motion.novelty[first : first + span].mean(0)
-            region = max(blobs(novelty >= novelty.max() / 3), key=np.count_nonzero)
-            if region.mean() < 0.25:
+            region = max(blobs(novelty >= _ENTRANCE_SHARE * novelty.max()), key=np.count_nonzero)
+            if region.mean() < _ENTRANCE_AREA:
                 yield Finding(OBJECT_ENTERS, first, first + span, box=Box.around(region))

@@ -3,8 +3,12 @@
 from fzip.config import Config
 from fzip.errors import ConfigError
 from fzip.examiners.base import Examiner
+from fzip.examiners.cloning import Cloning
+from fzip.examiners.dissolves import Dissolves
 from fzip.examiners.jumps import Jumps
 from fzip.examiners.lasting import Lasting
+from fzip.examiners.pace import Pace
+from fzip.examiners.pinned import Pinned
 from fzip.examiners.regions import Regions
 from fzip.examiners.repeats import Repeats
 from fzip.examiners.shaking import Shaking
@@ -19,6 +23,10 @@ EXAMINERS: list[type[Examiner]] = [
     Regions,
     Lasting,
     Shaking,
+    Pinned,
+    Dissolves,
+    Pace,
+    Cloning,
 ]
 
 

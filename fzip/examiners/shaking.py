@@ -5,8 +5,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from fzip.common.geometry import Box, peak_region
-from fzip.common.series import runs
 from fzip.examiners.base import (
     GRID_SETTINGS,
     NEEDS_MOTION,
@@ -17,54 +15,47 @@ from fzip.examiners.base import (
     Opinion,
     Threshold,
 )
+from fzip.examiners.ordinary import CAPTION_OR_LOGO
+from fzip.examiners.places import less_graphics, peaks
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 from fzip.signals.measures import PIXELS_PER_CELL
 
-SHAKE = Threshold("shake", floor=1.1, share=0.02)
+SHAKE = Threshold("shake", floor=1.0, share=0.03)
 REGION_SHAKES = Kind(
     "region_shakes",
     "A patch shakes back and forth against the scene around it",
     "a vibrating part, hot air or an animated overlay",
     SHAKE,
-    nature=Nature.UNREST,
+    Nature.UNREST,
+    joins=12,
 )
 _SECONDS, _MIN_FRAMES = 0.5, 8
-_MIN_SHAKE = 0.6
+_NEAR_MISS = 0.5
+_FLOW_NOISE = 0.1  # pixels
+_FLAT = 0.1  # grey levels a pixel
+_VISIBLE = 0.6  # grey levels that a shake must move; flow invents motion where nothing changes
+_OF_THE_SCENE = 0.7  # the quantile of a frame's shake that is the camera's
 
 
 class Shaking(Examiner):
-    name, version = "shaking", 1
+    name, version = "shaking", 2
     looks_for = "a patch that shakes against the scene"
-    kinds = (REGION_SHAKES,)
+    kinds = REGION_SHAKES, CAPTION_OR_LOGO
     needs, settings = NEEDS_MOTION, GRID_SETTINGS
 
     def examine(self, exhibit: Exhibit) -> Opinion:
-        motion = exhibit.motion
-        return Opinion(list(find_shaking(motion)))
+        return Opinion(less_graphics(exhibit, list(_windows(exhibit.motion))))
 
 
-def find_shaking(motion: Motion) -> Iterator[Finding]:
+def _windows(motion: Motion) -> Iterator[Finding]:
     span = motion.frames_in(_SECONDS, at_least=_MIN_FRAMES)
-    starts = range(3, len(motion) - span + 1, max(1, span // 4))
-    # Repeated pictures make everything that moves stop and go.
-    peaks = np.array(
-        [
-            0.0 if motion.repeated[t - 2 : t + span].any() else _shake(motion, t, span).max()
-            for t in starts
-        ]
-    )
-    for first, last in runs(peaks > _MIN_SHAKE):
-        best = first + int(peaks[first : last + 1].argmax())
-        value, shake = float(peaks[best]), _shake(motion, starts[best], span)
-        since, until = next(
-            run for run in runs(peaks > max(_MIN_SHAKE, value / 3)) if run[1] >= best
-        )
-        # A window counts once half of it shakes.
-        start, end = starts[since] + span // 4, starts[until] + span - 1
-        yield Finding(
-            REGION_SHAKES, start, end, value, Box.around(peak_region(shake)), {"shake": value}
-        )
+    for first in range(3, len(motion) - span + 1, span // 3):
+        # Repeated pictures make everything that moves stop and go.
+        if not motion.repeated[first - 2 : first + span].any():
+            for value, box in peaks(_shake(motion, first, span), _NEAR_MISS):
+                start = first + span // 4  # a window counts once half of it shakes
+                yield Finding(REGION_SHAKES, start, first + span - 1, value, box, {"shake": value})
 
 
 def _shake(motion: Motion, first: int, span: int) -> np.ndarray:
@@ -74,18 +65,19 @@ def _shake(motion: Motion, first: int, span: int) -> np.ndarray:
     reversal is held against the distance that the flow leaves unexplained.
     """
     rows, cells = slice(first, first + span), motion.inside_bars(first)
-    flow = motion.flow[first - 2 : rows.stop]
+    flow, slope = motion.flow[first - 2 : rows.stop], _smooth(motion.slope[rows])
     own = _smooth(flow) * flow.shape[-1] * PIXELS_PER_CELL  # in pixels, as `slope` is
     own -= np.median(own[..., *cells], (2, 3), keepdims=True)
     change = np.diff(own, axis=0)
     reversal = np.sqrt((-change[1:] * change[:-1]).sum(1).clip(0))
     drift = np.linalg.norm(own[2:] + own[1:-1] + own[:-2], axis=1) / 3
-    unexplained = _smooth(motion.residual[rows]) / (_smooth(motion.slope[rows]) + 0.1)
-    shake = reversal / (drift + unexplained + 0.1)
-    shake /= 1 + np.quantile(shake[:, *cells], 0.7, (1, 2), keepdims=True)
+    unexplained = _smooth(motion.residual[rows]) / (slope + _FLAT)
+    shake = reversal / (drift + unexplained + _FLOW_NOISE)
+    shake *= np.minimum(1, reversal * slope / _VISIBLE)
+    shake /= 1 + np.quantile(shake[:, *cells], _OF_THE_SCENE, (1, 2), keepdims=True)
     # It has to hold over an area, away from the picture's edge, where flow is guesswork.
     usual = np.zeros_like(shake[0])
-    usual[cells][1:-1, 1:-1] = np.quantile(shake, 0.5, 0, method="lower")[cells][1:-1, 1:-1]
+    usual[cells][1:-1, 1:-1] = np.sort(shake, 0)[(span - 1) // 2][cells][1:-1, 1:-1]
     return cv2.morphologyEx(usual, cv2.MORPH_OPEN, np.ones((3, 3)))
 
 

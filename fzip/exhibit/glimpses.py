@@ -81,6 +81,6 @@ class Glimpses:
     def _take(self, frame: Frame) -> None:
         self.rows.append(self.shots[-1][-1])
         if self._readers:
-            glimpse = Glimpse(frame.rgb, self._backbone)
+            glimpse = Glimpse(frame.at(GLIMPSE_SIDE), self._backbone)
             for name, read in self._readers.items():
                 self.readings[name].append(read(glimpse)[None])

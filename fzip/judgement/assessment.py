@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fzip.common.text import count, listed, timecode
+from fzip.common.text import count, listed, some, timecode
 from fzip.exhibit.exhibit import Exhibit
 from fzip.judgement.events import Check, Event, ranked
 
-_LISTED = 5
 _NEVER_CHECKED = ["who or what is shown", "whether a face was swapped", "whether the tags are true"]
 
 
@@ -48,11 +47,11 @@ def _examined(exhibit: Exhibit) -> str:
 def _describe(events: list[Event]) -> list[str]:
     sentences = []
     if cuts := [timecode(event.start_time) for event in events if event.kind == "scene_cut"]:
-        sentences.append(f"It found {count(len(cuts), 'scene cut')}, at {_some(cuts)}.")
+        sentences.append(f"It found {count(len(cuts), 'scene cut')}, at {some(cuts)}.")
     if suspicious := [event for event in ranked(events) if event.suspicious]:
         named = [f"{e.kind.replace('_', ' ')} at {timecode(e.start_time)}" for e in suspicious]
         sentences.append(
-            f"It marks {count(len(named), 'event')} for review: {_some(named)}. Such events can "
+            f"It marks {count(len(named), 'event')} for review: {some(named)}. Such events can "
             "have innocent causes, and none is proof of tampering."
         )
     else:
@@ -61,8 +60,3 @@ def _describe(events: list[Event]) -> list[str]:
         named = [f"{kind.replace('_', ' ')} ({number})" for kind, number in ordinary.items()]
         sentences.append(f"Noted as not suspicious: {listed(named)}.")
     return sentences
-
-
-def _some(items: list[str]) -> str:
-    rest = len(items) - _LISTED
-    return listed(items[:_LISTED] + [f"{rest} more"] * (rest > 0))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from fzip.common.progress import Monitor
 from fzip.common.text import printable
 from fzip.config import Config
@@ -30,6 +32,7 @@ _FOLDS = 5
 @dataclass(frozen=True)
 class Trusted:
     source: Source
+    times: np.ndarray  # of its rows
     findings: list[Finding]
 
 
@@ -54,7 +57,8 @@ def observe(paths: Sequence[Path], examination: Examination, monitor: Monitor) -
         opinions = examination.opinions(exhibit, monitor).values()
         name, seconds = printable(video.path.name), round(exhibit.sampler.duration, 2)
         source = Source(name=name, sha256=video.sha256, seconds=seconds)
-        clips.append(Trusted(source, [f for opinion in opinions for f in opinion.findings]))
+        findings = [finding for opinion in opinions for finding in opinion.findings]
+        clips.append(Trusted(source, exhibit.clock["time"], findings))
     return clips
 
 
@@ -125,7 +129,8 @@ def _alarms(
     clips: Sequence[Trusted], thresholds: Mapping[str, float]
 ) -> Iterator[tuple[Threshold, Finding]]:
     for clip in clips:
-        for finding in resolve([f for f in clip.findings if strength(f, thresholds) >= 1]):
+        passing = [finding for finding in clip.findings if strength(finding, thresholds) >= 1]
+        for finding in resolve(passing, clip.times):
             if finding.kind.threshold and finding.kind.suspicious:
                 yield finding.kind.threshold, finding
 

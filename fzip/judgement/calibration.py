@@ -79,11 +79,11 @@ class Standard:
     replaced: list[str]  # examiners for which the shipped calibration stands in
     void: list[str]  # settings under which not even that one was made
 
-    def rarity(self, examiner: str, finding: Finding) -> str | None:
+    def rarity(self, finding: Finding) -> str | None:
         if finding.kind.threshold is None or self.void:
             return None
-        calibration = self.applied[examiner]
-        if (alarms := self._alarms(examiner)) is None:
+        calibration = self.applied[finding.examiner]
+        if (alarms := self._alarms(finding.examiner)) is None:
             return None
         own = strength(finding, self.thresholds)
         times = sum(value >= own for value in alarms.get(finding.kind.threshold.name, []))

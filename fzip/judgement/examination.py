@@ -85,7 +85,8 @@ class Examination:
             with monitor.stage("findings"):
                 reason = uncalibrated or exhibit.lacks(examiner.needs)
                 opinion = Opinion(skipped=reason) if reason else examiner.examine(exhibit)
-            opinions[examiner.name] = replace(opinion, findings=[]) if opinion.skipped else opinion
+            signed = [replace(finding, examiner=examiner.name) for finding in opinion.findings]
+            opinions[examiner.name] = replace(opinion, findings=[] if opinion.skipped else signed)
         return opinions
 
     def _scorer(self, video: Video, monitor: Monitor) -> Scorer:

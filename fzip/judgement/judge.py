@@ -14,10 +14,9 @@ from fzip.examiners.registry import EXAMINERS
 from fzip.exhibit.exhibit import Exhibit
 from fzip.judgement.assessment import write_assessment
 from fzip.judgement.calibration import Standard, strength
-from fzip.judgement.causes import resolve
+from fzip.judgement.causes import resolve, unexplained
 from fzip.judgement.events import Check, Event
 from fzip.judgement.limits import footage_limits
-from fzip.judgement.seams import settle
 
 _SHORT_CLIP = 10.0  # seconds up to which a priority is not discounted for length
 _DISCOUNT = 0.1  # for each factor of e in length beyond that
@@ -74,23 +73,15 @@ def judge(
     exhibit: Exhibit, opinions: Mapping[str, Opinion], standard: Standard | None
 ) -> Judgement:
     thresholds = standard.thresholds if standard else {}
-    # Joining makes new findings, but each keeps the cues of its strongest part.
-    authors = {id(f.cues): name for name, opinion in opinions.items() for f in opinion.findings}
     findings = [finding for opinion in opinions.values() for finding in opinion.findings]
-    findings = settle(exhibit, findings)
-    passed = resolve([f for f in findings if strength(f, thresholds) >= 1])
-    # Near misses order the clips that have no suspicious event.
-    near = [f for f in resolve(findings) if strength(f, thresholds) < 1]
+    passing = [finding for finding in findings if strength(finding, thresholds) >= 1]
+    # Near misses stay in the lanes, and order the clips that have no suspicious event.
     lanes = {name: np.zeros(len(exhibit), np.float32) for name in opinions}
-    for finding in (f for f in passed + near if f.kind.suspicious):
-        lane = lanes[authors[id(finding.cues)]][finding.start : finding.end + 1]
+    for finding in (f for f in unexplained(findings, passing) if f.kind.suspicious):
+        lane = lanes[finding.examiner][finding.start : finding.end + 1]
         np.maximum(lane, strength(finding, thresholds), out=lane)
-    supported = [_supported(finding, passed, exhibit) for finding in passed]
-    events = [
-        _event(shown, authors[id(finding.cues)], exhibit, standard)
-        for finding, shown in zip(passed, supported, strict=True)
-        if standard
-    ]
+    passed = resolve(passing, exhibit.clock["time"])
+    events = [_event(_supported(f, passed, exhibit), exhibit, standard) for f in passed if standard]
     checks = _checks(opinions, lanes)
     maps = {name: o.map for name, o in opinions.items() if o.map is not None}
     strongest = max((float(lane.max()) for lane in lanes.values()), default=0.0)
@@ -126,7 +117,7 @@ def _supported(finding: Finding, passed: list[Finding], exhibit: Exhibit) -> Fin
     return finding
 
 
-def _event(finding: Finding, examiner: str, exhibit: Exhibit, standard: Standard) -> Event:
+def _event(finding: Finding, exhibit: Exhibit, standard: Standard) -> Event:
     first, last = exhibit.clock[[finding.start, finding.end]]
     return Event(
         kind=finding.kind.name,
@@ -139,8 +130,8 @@ def _event(finding: Finding, examiner: str, exhibit: Exhibit, standard: Standard
         strength=round(strength(finding, standard.thresholds), 2),
         explanation=f"{finding.kind.explanation} {finding.detail.strip()}".strip(),
         cues={name: round(float(value), 2) for name, value in finding.cues.items()},
-        examiner=examiner,
-        rarity=standard.rarity(examiner, finding),
+        examiner=finding.examiner,
+        rarity=standard.rarity(finding),
     )
 
 

@@ -9,6 +9,7 @@ _MIN_SIDE = 120  # pixels
 _MIN_BRIGHTNESS, _MIN_CONTRAST = 16.0, 3.0  # grey levels
 _MIN_BITS_PER_PIXEL = 0.0125  # of a frame of _USUAL_PIXELS
 _USUAL_PIXELS, _SIZE_POWER = 640 * 360, 0.25  # larger frames need fewer bits a pixel
+_STILL = 0.03  # grey levels between two frames
 _MAX_DAMAGED = 0.5  # of the frames
 
 
@@ -34,5 +35,13 @@ def _is_starved(exhibit: Exhibit) -> bool:
     if not info.bit_rate or exhibit.sampler.coverage.frames < 2:
         return False
     pixels = info.width * info.height
-    bits = info.bit_rate / info.fps / pixels * (pixels / _USUAL_PIXELS) ** _SIZE_POWER
-    return bits < _MIN_BITS_PER_PIXEL
+    # Frames that repeat need no bits, so a slide show is not starved for having few.
+    drawn = np.mean(exhibit.measured.step > _STILL) if exhibit.measured else 1.0
+    bits = (
+        info.bit_rate
+        / info.fps
+        / max(drawn, 1 / len(exhibit))
+        / pixels
+        * (pixels / _USUAL_PIXELS) ** _SIZE_POWER
+    )
+    return bool(bits < _MIN_BITS_PER_PIXEL)
