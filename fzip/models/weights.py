@@ -2,20 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub as hub
-
 from fzip.errors import ConfigError
+from fzip.models.hub import OPEN_CLIP_CONFIG, TRANSFORMERS_CONFIG, snapshot
 
 OPEN_CLIP = "open_clip:"
-_PROBE_SECONDS = 5
-_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
-_TRANSFORMERS_CONFIG, _OPEN_CLIP_CONFIG = "config.json", "open_clip_config.json"
 
 
 @dataclass(frozen=True)
@@ -33,9 +27,9 @@ class Weights:
 
     @property
     def family(self) -> str:
-        if self.name.startswith(OPEN_CLIP) or not (self.path / _TRANSFORMERS_CONFIG).exists():
+        if self.name.startswith(OPEN_CLIP) or not (self.path / TRANSFORMERS_CONFIG).exists():
             return "open_clip"
-        return str(self.read_json(_TRANSFORMERS_CONFIG).get("model_type", "open_clip"))
+        return str(self.read_json(TRANSFORMERS_CONFIG).get("model_type", "open_clip"))
 
 
 def locate(spec: str, *, needs_weights: bool = True) -> Weights:
@@ -43,12 +37,12 @@ def locate(spec: str, *, needs_weights: bool = True) -> Weights:
     if spec.startswith(OPEN_CLIP):
         return _locate_open_clip(spec)
     if (folder := Path(spec).expanduser()).is_dir():
-        configs = (folder / name for name in (_TRANSFORMERS_CONFIG, _OPEN_CLIP_CONFIG))
+        configs = (folder / name for name in (TRANSFORMERS_CONFIG, OPEN_CLIP_CONFIG))
         if needs_weights and not any(path.exists() for path in configs):
             raise ConfigError(f"{spec} is not a model folder: it has no config.json", "model")
         return Weights(spec, _digest(folder), folder)
     repo, _, revision = spec.partition("@")
-    folder = _snapshot(repo, revision or None, spec, _has_weights if needs_weights else Path.exists)
+    folder = snapshot(repo, revision or "main", spec, needs_weights=needs_weights)
     return Weights(repo, folder.name, folder)
 
 
@@ -71,55 +65,8 @@ def _locate_open_clip(spec: str) -> Weights:
             f"{spec} names no pretrained weights; use open_clip:{name}@TAG (known tags: {tags})",
             "model",
         )
-    folder = _snapshot(repo, None, spec, _has_weights)
+    folder = snapshot(repo, "main", spec, needs_weights=True)
     return Weights(spec, folder.name, folder)
-
-
-def _snapshot(repo: str, revision: str | None, spec: str, whole: Callable[[Path], bool]) -> Path:
-    cached = _cached(repo, revision)
-    if cached and whole(cached):
-        return cached
-    try:
-        _probe(repo, revision)
-        # Weights come last, so that having them means having everything.
-        for patterns in (_SMALL_FILES, ["model*.safetensors", "open_clip_model.safetensors"]):
-            folder = hub.snapshot_download(
-                repo, revision=revision, allow_patterns=patterns, ignore_patterns="*/*"
-            )
-    except Exception as error:  # the hub client lets its HTTP library's own errors through
-        raise ConfigError(
-            f"model {spec!r} is not a folder, is not cached and cannot be downloaded "
-            f"({type(error).__name__}); with a network, run: fzip fetch --model {spec}",
-            "model",
-        ) from error
-    if not whole(Path(folder)):
-        raise ConfigError(f"model {spec!r} has no safetensors weights on the hub", "model")
-    return Path(folder)
-
-
-def _cached(repo: str, revision: str | None) -> Path | None:
-    for name in (_TRANSFORMERS_CONFIG, _OPEN_CLIP_CONFIG, "preprocessor_config.json"):
-        try:
-            if isinstance(path := hub.try_to_load_from_cache(repo, name, revision=revision), str):
-                return Path(path).parent
-        except ValueError:  # not a valid hub id; the download says so
-            break
-    return None
-
-
-def _probe(repo: str, revision: str | None) -> None:
-    """Fail in seconds where a download would retry for minutes."""
-    url = hub.hf_hub_url(repo, _TRANSFORMERS_CONFIG, revision=revision)
-    with suppress(hub.errors.EntryNotFoundError):
-        hub.get_hf_file_metadata(url, timeout=_PROBE_SECONDS)
-
-
-def _has_weights(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    if index.exists():
-        shards = json.loads(index.read_bytes())["weight_map"].values()
-        return all((folder / shard).exists() for shard in shards)
-    return any(folder.glob("*model.safetensors"))
 
 
 def _digest(path: Path) -> str:
