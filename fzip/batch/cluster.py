@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +18,8 @@ except ImportError as error:
     raise ConfigError("--engine ray needs Ray; install fzip with its `ray` extra") from error
 
 _CORES_PER_ACTOR = 2
+_NOTICE_SECONDS = 15.0  # an actor for which there is room starts sooner than this
+_PLACEMENT_SECONDS = 600.0  # time for an autoscaler to bring up a machine
 
 
 @contextmanager
@@ -43,6 +47,16 @@ def _gpus(job: Job) -> int:
     if not gpus and job.config.device.startswith("cuda"):
         raise ConfigError(f"device {job.config.device!r} is absent: the cluster has no GPU")
     return gpus
+
+
+def _cores(slots: int, needs_gpu: bool) -> int:
+    """Cores for each actor, so few that all of them fit: an actor cannot span two machines."""
+    machines = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    cores = [int(m.get("CPU", 0)) for m in machines if m.get("GPU") or not needs_gpu]
+    if not any(cores):
+        return 0 if needs_gpu else 1  # which waits for a machine, and says so
+    choices = range(_CORES_PER_ACTOR, 0, -1)
+    return next((each for each in choices if sum(n // each for n in cores) >= slots), 0)
 
 
 class _Actor:
@@ -74,11 +88,17 @@ class _Actor:
 
 class RayWorker:
     def __init__(self, job: Job, slot: int, slots: int) -> None:
-        gpus, cores = _gpus(job), ray.cluster_resources().get("CPU", 1)
+        gpus = _gpus(job)
+        self._needs = {
+            "CPU": _cores(slots, needs_gpu=gpus > 0),
+            "GPU": 1 / math.ceil(slots / gpus) if gpus else 0,
+        }
+        self._waiting_since: float | None = time.monotonic()
+        self._has_said = False
         actor: Any = ray.remote(_Actor)
         self._actor = actor.options(
-            num_cpus=min(_CORES_PER_ACTOR, cores // slots),
-            num_gpus=1 / math.ceil(slots / gpus) if gpus else 0,
+            num_cpus=self._needs["CPU"],
+            num_gpus=self._needs["GPU"],
             max_concurrency=2,  # one call works while the other reports
         ).remote(job, os.getcwd())
         self._result: Any = None
@@ -99,7 +119,29 @@ class RayWorker:
             raise WorkerDied(type(error).__name__) from error
         if isinstance(message, FzipError):
             raise message
+        if message is not None:
+            self._waiting_since = None
+        elif self._waiting_since is not None:
+            self._complain(time.monotonic() - self._waiting_since)
         return message
+
+    def _complain(self, waited: float) -> None:
+        """Ray itself queues an actor for ever, without a word."""
+        if waited < _NOTICE_SECONDS or (self._has_said and waited < _PLACEMENT_SECONDS):
+            return
+        free, total = ray.available_resources(), ray.cluster_resources()
+        wanted = " and ".join(
+            f"{amount:g} {name} ({free.get(name, 0):g} of {total.get(name, 0):g} free)"
+            for name, amount in self._needs.items()
+            if amount or name == "CPU"
+        )
+        if waited >= _PLACEMENT_SECONDS:
+            raise ConfigError(
+                f"Ray did not start a worker with {wanted} in {_PLACEMENT_SECONDS:g} s; "
+                "free or add resources, or lower --jobs"
+            )
+        self._has_said = True
+        print(f"Waiting for Ray to start a worker with {wanted}.", file=sys.stderr)
 
     def kill(self) -> None:
         ray.kill(self._actor)

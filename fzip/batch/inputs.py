@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from os.path import lexists
 from pathlib import Path
 
 from fzip.errors import ConfigError
@@ -23,7 +24,19 @@ def read_list(source: str) -> list[str]:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ConfigError(f"--from {source} is UTF-16 text; save it as UTF-8")
     text = data.decode("utf-8-sig", "surrogateescape")
-    return [name for name in re.split("\0" if "\0" in text else "\r?\n", text) if name.strip()]
+    if "\0" in text:
+        return [name for name in text.split("\0") if name.strip()]
+    lines = (line for line in re.split("\r?\n", text) if line.strip())
+    parts = (part for line in lines for part in ([line] if lexists(line) else line.split("\r")))
+    return [name for part in parts if part.strip() and (name := _as_meant(part))]
+
+
+def _as_meant(line: str) -> str:
+    """Without the spaces and quotes that editors and shells add, unless a file has that name."""
+    bare = line.strip()
+    is_quoted = len(bare) > 1 and bare[0] == bare[-1] and bare[0] in "\"'"
+    readings = [line, line.rstrip(), bare, bare[1:-1] if is_quoted else bare]
+    return next(filter(lexists, readings), readings[-1])
 
 
 def expand(
@@ -31,23 +44,32 @@ def expand(
 ) -> list[str]:
     """Each input once, in order. A folder stands for the videos and images under it."""
     inputs: dict[str, None] = {}
+    seen: set[str] = set()
     for name in names:
         is_folder = os.path.isdir(name) and not sequence
-        inputs.update(dict.fromkeys(_walk(name, on_skip) if is_folder else [name]))
+        inputs.update(dict.fromkeys(_walk(name, on_skip, seen) if is_folder else [name]))
     return list(inputs)
 
 
-def _walk(top: str, on_skip: Callable[[str], None]) -> Iterator[str]:
+def _walk(top: str, on_skip: Callable[[str], None], seen: set[str]) -> Iterator[str]:
+    """Links come last, so that a folder that is also linked to is listed under its own name."""
     unreadable: list[OSError] = []
-    for folder, subfolders, files in os.walk(top, onerror=unreadable.append):
-        subfolders[:] = sorted(
-            name for name in subfolders if name[0] != "." and not RESULT_NAME.fullmatch(name)
-        )
-        for name in sorted(name for name in files if name[0] != "."):
-            if Path(name).suffix.lower() in _MEDIA:
-                yield os.path.join(folder, name)
-            else:
-                on_skip(os.path.join(folder, name))
+    roots = [top]
+    for root in roots:  # it grows as links are met
+        for folder, subfolders, files in os.walk(root, onerror=unreadable.append):
+            if (real := os.path.realpath(folder)) in seen:
+                subfolders.clear()
+                continue
+            seen.add(real)
+            subfolders[:] = sorted(
+                name for name in subfolders if name[0] != "." and not RESULT_NAME.fullmatch(name)
+            )
+            roots += filter(os.path.islink, (os.path.join(folder, name) for name in subfolders))
+            for name in sorted(name for name in files if name[0] != "."):
+                if Path(name).suffix.lower() in _MEDIA:
+                    yield os.path.join(folder, name)
+                else:
+                    on_skip(os.path.join(folder, name))
     yield from (error.filename for error in unreadable)  # so that each gets an error of its own
 
 

@@ -1,6 +1,7 @@
 """Read the small text files that people write: configs, calibrations and manifests."""
 
 import difflib
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from fzip.errors import ConfigError
 
 MAX_BYTES = 2**20
+_MAX_REPEATED = 2**20  # characters that aliases may add; nested ones multiply a file without end
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -25,8 +27,24 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
+def _expanded_size(node: yaml.Node, known: dict[yaml.Node, int]) -> int:
+    """About the characters that it would take with every alias written out."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) or 1
+    if node not in known:
+        is_mapping = isinstance(node, yaml.MappingNode)
+        children = chain.from_iterable(node.value) if is_mapping else node.value
+        known[node] = 1 + sum(_expanded_size(child, known) for child in children)
+    return known[node]
+
+
 class _Loader(yaml.BaseLoader):
     """Scalars stay text for the models to convert, so `010`, `no` and `1:30` hold no surprises."""
+
+    def construct_document(self, node: Any) -> Any:
+        if _expanded_size(node, {}) > node.end_mark.index + _MAX_REPEATED:
+            raise yaml.YAMLError("its aliases (*name) repeat too much; write the values out")
+        return super().construct_document(node)
 
     def construct_scalar(self, node: Any) -> Any:
         is_null = not node.style and node.value.lower() in {"", "~", "null"}

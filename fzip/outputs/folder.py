@@ -6,8 +6,11 @@ import os
 import re
 import secrets
 import shutil
+import sys
+import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,6 +20,8 @@ from fzip.errors import ConfigError, OutputError
 OUTPUTS = frozenset({"report", "tensors", "overlay", "page"})
 RESULT_NAME = re.compile(r".*\.(score|prune|eval)-[0-9a-f]{12}", re.DOTALL)
 _STAGING = ".fzip-tmp-"
+_UNLOCKED = ".unlocked"  # ends the name of a workspace on a file system without locks
+_ABANDONED_SECONDS = 7 * 24 * 3600  # longer than any run spends on writing one result
 _MAX_STEM_BYTES = 200
 
 
@@ -34,13 +39,28 @@ def result_name(source: Path, command: str, identity: object) -> str:
     return f"{stem}.{command}-{digest[:12]}"
 
 
+def _can_lock(folder: Path) -> bool:
+    """Lustre, NFS without its lock service and some FUSE mounts refuse `flock`."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with tempfile.TemporaryFile(prefix=_STAGING, dir=folder) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
+
+
 @contextmanager
 def _workspace(parent: Path) -> Iterator[Path]:
-    """A hidden folder, locked for as long as its owner lives."""
-    folder = parent / (_STAGING + secrets.token_hex(8))
+    """A hidden folder, locked for as long as its owner lives, where it can be."""
     try:
         parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        locked = _can_lock(parent)
+        folder = parent / (_STAGING + secrets.token_hex(8) + ("" if locked else _UNLOCKED))
+        with FileLock(f"{folder}.lock") if locked else nullcontext():
             try:
                 folder.mkdir()
                 yield folder
@@ -75,8 +95,14 @@ def write_whole(target: Path, text: str, encoding: str = "utf-8") -> None:
 def sweep(parent: Path) -> None:
     """Clear what dead runs left half written. A live run still holds its lock."""
     for lock in parent.glob(f"{_STAGING}*.lock"):
-        with suppress(Timeout, OSError), FileLock(lock, blocking=False):
-            _discard(lock.with_suffix(""))
+        with suppress(Timeout, OSError):
+            if _can_lock(parent):
+                with FileLock(lock, blocking=False):
+                    _discard(lock.with_suffix(""))
+    for workspace in parent.glob(f"{_STAGING}*{_UNLOCKED}"):  # only age can tell of these
+        with suppress(OSError):
+            if time.time() - workspace.stat().st_mtime > _ABANDONED_SECONDS:
+                _discard(workspace)
 
 
 def _discard(workspace: Path) -> None:

@@ -12,6 +12,7 @@ from fzip.batch.job import Job
 from fzip.batch.local import LocalWorker
 from fzip.batch.supervisor import supervise
 from fzip.config import load_config
+from fzip.errors import ConfigError
 from tests.support import make_clip
 
 
@@ -49,3 +50,26 @@ def test_ray_equals_the_local_engine_and_neither_loses_a_killed_workers_input(tm
         assert (a.name, ours.assessment) == (b.name, theirs.assessment)
         scores = [load_file(folder / "scores.safetensors")["score"] for folder in (a, b)]
         assert scores[0] == pytest.approx(scores[1], abs=1e-5)
+
+
+def test_a_cluster_with_no_room_says_so_and_gives_up(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "_NOTICE_SECONDS", 0)
+    monkeypatch.setattr(cluster, "_PLACEMENT_SECONDS", 2)
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    job = Job("score", load_config("fast", device="cpu"), tmp_path, frozenset({"report"}))
+    ray.init("local", num_cpus=0, include_dashboard=False)
+    try:
+        with pytest.raises(ConfigError, match=r"1 CPU \(0 of 0 free\)"):
+            list(supervise(["a.mp4"], lambda slot: cluster.RayWorker(job, slot, 1), 1))
+    finally:
+        ray.shutdown()
+    assert capsys.readouterr().err.count("Waiting for Ray") == 1
+
+
+@pytest.mark.parametrize(
+    ("machines", "slots", "cores"), [([8], 2, 2), ([1, 1, 1, 1], 2, 1), ([3, 3], 3, 1), ([2], 5, 0)]
+)
+def test_every_actor_fits_on_some_machine(monkeypatch, machines, slots, cores):
+    nodes = [{"Alive": True, "Resources": {"CPU": count}} for count in machines]
+    monkeypatch.setattr(ray, "nodes", lambda: nodes)
+    assert cluster._cores(slots, needs_gpu=False) == cores

@@ -43,3 +43,29 @@ def test_a_name_never_becomes_a_formula(tmp_path):
         cells = [cell for row in csv.reader(file) for cell in row]
     assert "'=1+1.mp4" in cells
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_links_are_followed_and_each_folder_is_listed_once(tmp_path):
+    for name in ("top/real/a.heic", "elsewhere/b.avif"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    links = {"top/again": "top/real", "top/out": "elsewhere", "elsewhere/loop": "top"}
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    found = expand([str(tmp_path / "top"), str(tmp_path / "elsewhere")], sequence=False)
+    assert [os.path.relpath(n, tmp_path) for n in found] == ["top/real/a.heic", "top/out/b.avif"]
+
+
+@pytest.mark.parametrize("text", ["a b\ré\r", "a b  \n\té \n", "\"a b\" \r\n'é'"])
+def test_a_list_as_people_save_it(tmp_path, text):
+    (tmp_path / "list").write_bytes(text.encode())
+    assert read_list(str(tmp_path / "list")) == ["a b", "é"]
+
+
+def test_a_file_that_really_has_such_a_name_is_reached(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ["a ", '"b"', "c\rd"]
+    for name in names:
+        (tmp_path / name).touch()
+    (tmp_path / "list").write_bytes("\n".join(names).encode())
+    assert read_list("list") == names
