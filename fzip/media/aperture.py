@@ -10,7 +10,7 @@ from av.video.stream import VideoStream
 Margins = tuple[int, int, int, int]  # pixels at the left, right, top and bottom
 
 _CAN_CROP = ("mov,", "matroska,")
-_CROPPING = re.compile(r"^ +Frame cropping: (\d+)/(\d+)/(\d+)/(\d+)$", re.MULTILINE)
+_CROPPING = re.compile(r"^ +Frame [Cc]ropping: (\d+)/(\d+)/(\d+)/(\d+)$", re.MULTILINE)
 _LOG_LEVEL = threading.Lock()  # it is one setting for the whole process
 
 
