@@ -18,6 +18,7 @@ __all__ = [
     "PruneResult",
     "ScoreResult",
     "TransportScores",
+    "inspect",
     "prune",
     "score",
     "select",
@@ -27,6 +28,7 @@ __all__ = [
 if TYPE_CHECKING:
     from fzip.api import PruneResult, ScoreResult, prune, score
     from fzip.judgement.events import Event
+    from fzip.media.facts.inspecting import inspect
     from fzip.signals.paper import select
     from fzip.signals.transport import TransportScores, transport_scores
 
@@ -34,6 +36,7 @@ _HOMES = {
     **dict.fromkeys(("PruneResult", "ScoreResult", "prune", "score"), "api"),
     **dict.fromkeys(("TransportScores", "transport_scores"), "signals.transport"),
     "Event": "judgement.events",
+    "inspect": "media.facts.inspecting",
     "select": "signals.paper",
 }
 

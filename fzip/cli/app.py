@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fzip import __version__
-from fzip.cli import analyse, ask, measure, prepare
+from fzip.cli import analyse, ask, inspecting, measure, prepare
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -24,6 +24,7 @@ for name, command in {
     "score": analyse.score,
     "prune": analyse.prune,
     "ask": ask.ask,
+    "inspect": inspecting.inspect,
     "examiners": prepare.list_examiners,
     "fetch": prepare.fetch,
     "calibrate": prepare.calibrate,
