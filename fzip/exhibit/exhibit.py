@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from fzip.common.spool import Rows, Scratch, Spool
 from fzip.config import Config
 from fzip.exhibit.glimpses import GLIMPSE_SIDE, Glimpses
 from fzip.exhibit.motion import Motion
+from fzip.media.facts.gather import gather_facts
+from fzip.media.facts.model import FileFacts
 from fzip.media.reader import Video
 from fzip.media.sampling import Sampler
 
@@ -58,6 +61,12 @@ class Exhibit:
     def motion(self) -> Motion:
         assert self.measured is not None, "list Signal.MOTION in the examiner's `needs`"
         return self.measured
+
+    @cached_property
+    def facts(self) -> FileFacts:
+        """What the file says of itself."""
+        config = self.config
+        return gather_facts(self.video, trust_list=config.trust_list, location=config.location)
 
     def lacks(self, needs: frozenset[Signal]) -> str | None:
         """Why these signals cannot be had from this input, if they cannot."""

@@ -53,6 +53,7 @@ def describe(judgement: Judgement, kept: Kept | None, examination: Examination) 
         top_moments=_top_moments(frames, clock["damaged"]),
         pruning=kept.summary if kept else None,
         input=describe_input(exhibit.video, exhibit.sampler),
+        file=exhibit.facts,
         provenance=_provenance(judgement, examination),
         frames=[],
     )

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from fzip.judgement.events import Check, Event
 from fzip.media.description import Input
+from fzip.media.facts.model import FileFacts
 from fzip.vlm.kept import Pruning
 
 SCHEMA_VERSION = 1
@@ -80,6 +81,7 @@ class Report(_Part):
     top_moments: list[Moment]
     pruning: Pruning | None
     input: Input
+    file: FileFacts | None = None  # 0.1.0 did not write it
     provenance: Provenance
     frames: list[FrameRow]
 

@@ -1,0 +1,102 @@
+"""`file` in a report and in `fzip inspect`. docs/inspect.md explains each key."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+CAVEAT = "Tags can be forged or stripped, and their absence means nothing."
+
+Stage = Literal["recorded", "written", "modified", "signed"]
+InconsistencyKind = Literal[
+    "frames_hidden",
+    "frames_trimmed",
+    "lengths_differ",
+    "dates_contradict",
+    "dates_differ",
+    "key_frame_break",
+]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Location(_Part):
+    """In degrees; north and east are positive."""
+
+    latitude: float
+    longitude: float
+
+
+class Credentials(_Part):
+    """Three separate matters: whether the bytes are as signed, who signed, and what they claim."""
+
+    integrity: Literal["intact", "altered", "unreadable"]
+    trusted: bool = False
+    signer: str | None = None
+    signed: str | None = None
+    generator: str | None = None
+    claims: list[str] = []
+    failures: list[str] = []  # the standard's validation codes, or why nothing could be read
+
+
+class Declaration(_Part):
+    """A statement that the picture was generated."""
+
+    source: str
+    words: str
+
+
+class Date(_Part):
+    stage: Stage
+    source: str
+    value: str
+
+
+class Track(_Part):
+    type: str
+    codec: str | None
+    start: float | None  # seconds
+    duration: float | None
+    width: int | None = None
+    height: int | None = None
+    sample_rate: int | None = None
+    channels: int | None = None
+
+
+class KeyFrames(_Part):
+    frames: int  # that were looked at
+    whole: bool  # whether those are all of the file's
+    count: int
+    interval: int | None  # frames from one to the next, if they keep a beat
+    longest: int
+
+
+class Inconsistency(_Part):
+    kind: InconsistencyKind
+    suspicious: bool
+    detail: str
+    frame: int | None = None  # None for the whole file
+
+
+class FileFacts(_Part):
+    """What a file says of itself. Tags can be forged or stripped; their absence means nothing."""
+
+    created: str | None = None
+    location: Location | None = None
+    device: str | None = None
+    software: str | None = None
+    declares_generated: bool = False
+    credentials: Credentials | None = None
+    declarations: list[Declaration] = []
+    inconsistencies: list[Inconsistency] = []
+    dates: list[Date] = []
+    container: str | None = None
+    brand: str | None = None
+    encoder: str | None = None
+    streams: list[Track] = []
+    key_frames: KeyFrames | None = None
+    truncated: bool = False
+    location_withheld: bool = False
+    unread: list[str] = []  # the parts that were too broken to read, and why
+    caveat: str = CAVEAT
