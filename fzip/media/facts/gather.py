@@ -30,7 +30,7 @@ def gather_facts(video: Video, *, trust_list: str | None, location: bool) -> Fil
         if layout.is_image:
             tags |= picture_tags(path, video.info.codec)
         else:
-            tags |= mediainfo_tags(path, video.info.stream)
+            tags |= mediainfo_tags(path, layout.format, video.info.stream)
     with _reading("XMP", unread):
         tags |= xmp_tags(tags["xmp"]) if tags.get("xmp") else {}
     with _reading("Content Credentials", unread):
