@@ -3,15 +3,23 @@
 from fzip.config import Config
 from fzip.errors import ConfigError
 from fzip.examiners.base import Examiner
+from fzip.examiners.consistency import Consistency
+from fzip.examiners.credentials import Credentials
+from fzip.examiners.declaration import Declaration
 from fzip.examiners.jumps import Jumps
 from fzip.examiners.lasting import Lasting
 from fzip.examiners.regions import Regions
 from fzip.examiners.repeats import Repeats
 from fzip.examiners.shaking import Shaking
+from fzip.examiners.sound import Sound
 from fzip.examiners.stream import Stream
 from fzip.examiners.transitions import Transitions
 
 EXAMINERS: list[type[Examiner]] = [
+    Credentials,
+    Declaration,
+    Consistency,
+    Sound,
     Stream,
     Transitions,
     Repeats,

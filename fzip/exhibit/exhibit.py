@@ -1,5 +1,6 @@
 """One input, and the signals that the examiners read from it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -15,6 +16,8 @@ from fzip.media.facts.gather import gather_facts
 from fzip.media.facts.model import FileFacts
 from fzip.media.reader import Video
 from fzip.media.sampling import Sampler
+from fzip.media.sound import read_sound
+from fzip.signals.sound import measure_sound
 
 CLOCK = np.dtype(
     [("index", "i8"), ("time", "f8"), ("picture_type", "U2"), ("key", "?"), ("damaged", "?")]
@@ -67,6 +70,15 @@ class Exhibit:
         """What the file says of itself."""
         config = self.config
         return gather_facts(self.video, trust_list=config.trust_list, location=config.location)
+
+    @cached_property
+    def sound(self) -> Spool:
+        """A HOP record for each hundredth of a second of the examined range that has sound."""
+        hops, start = Spool(self.scratch), self.sampler.coverage.start_time
+        end = min(start + self.sampler.duration, self.config.end or math.inf)
+        for block in measure_sound(read_sound(self.video, start, end)):
+            hops.append(block)
+        return hops
 
     def lacks(self, needs: frozenset[Signal]) -> str | None:
         """Why these signals cannot be had from this input, if they cannot."""

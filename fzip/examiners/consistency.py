@@ -1,0 +1,50 @@
+"""Where a file's container disagrees with itself. `fzip inspect` lists the same things."""
+
+import numpy as np
+
+from fzip.examiners.base import Examiner, Finding, Kind, Opinion
+from fzip.exhibit.exhibit import Exhibit
+
+_KINDS = (
+    Kind(
+        "frames_hidden",
+        "The file holds frames that its edit list keeps a player from showing",
+        "trimming without re-encoding, as phones do,",
+    ),
+    Kind("frames_trimmed", "The edit list hides a few frames, as many recorders make it do"),
+    Kind(
+        "lengths_differ",
+        "The sound and the picture have different lengths",
+        "added music or a recorder that stops one of them early",
+    ),
+    Kind(
+        "dates_contradict",
+        "The file's dates are in an impossible order",
+        "a clock that was set wrongly",
+    ),
+    Kind("dates_differ", "The file's dates lie apart, as after any export or transfer"),
+    Kind(
+        "key_frame_break",
+        "A key frame comes off the beat, as at a join or where an encoder sees a new scene",
+        supports=True,
+    ),
+)
+
+
+class Consistency(Examiner):
+    name, version = "consistency", 1
+    looks_for = "hidden frames, unequal streams, contradictory dates and irregular key frames"
+    kinds = _KINDS
+
+    def examine(self, exhibit: Exhibit) -> Opinion:
+        if not exhibit.facts.streams:
+            return Opinion(skipped="the layout of the file cannot be read")
+        kinds, frames = {kind.name: kind for kind in self.kinds}, exhibit.clock["index"]
+        findings = []
+        for odd in exhibit.facts.inconsistencies:
+            if odd.frame is None:
+                findings.append(Finding(kinds[odd.kind], 0, len(frames) - 1, detail=odd.detail))
+            elif frames[0] <= odd.frame <= frames[-1]:
+                row = int(np.searchsorted(frames, odd.frame))
+                findings.append(Finding(kinds[odd.kind], row, row, detail=odd.detail))
+        return Opinion(findings)

@@ -1,0 +1,26 @@
+"""Whether a file says that its picture was generated."""
+
+from fzip.examiners.base import Examiner, Finding, Kind, Opinion
+from fzip.exhibit.exhibit import Exhibit
+from fzip.media.facts.model import CAVEAT
+
+DECLARED_GENERATED = Kind(
+    "declared_generated",
+    "The file declares that it was generated, in whole or in part",
+    "a small generative retouch or a tag copied from another file",
+)
+_STRENGTH = 10.0  # a file's own word is surer than any statistic of pixels, so it ranks above them
+_QUOTED = 3  # a long history of edits repeats itself
+
+
+class Declaration(Examiner):
+    name, version = "declaration", 1
+    looks_for = "tags and credentials that declare a generated picture"
+    kinds = (DECLARED_GENERATED,)
+
+    def examine(self, exhibit: Exhibit) -> Opinion:
+        quotes = [f'From its {d.source}: "{d.words}".' for d in exhibit.facts.declarations]
+        if not quotes:
+            return Opinion()
+        detail = " ".join([*quotes[:_QUOTED], CAVEAT])
+        return Opinion([Finding(DECLARED_GENERATED, 0, len(exhibit) - 1, _STRENGTH, detail=detail)])
