@@ -54,9 +54,11 @@ def _sound_rates(paths: list[Path]) -> dict[str, float]:
     counts, seconds, random = Counter[str](), 0.0, np.random.default_rng(0)
     for sound in _sounds(paths):
         seconds += len(sound) / RATE
-        counts.update(["clips", *(f"untouched {kind}" for kind, _ in _breaks(sound))])
+        untouched = _breaks(sound)
+        counts.update(["clips", *(f"untouched {kind}" for kind, _ in untouched)])
         for at in random.uniform(_EDGE, len(sound) / RATE - _EDGE - _REMOVED, _PLANTS):
             counts["plants of each kind"] += 1
+            counts["found by chance"] += any(abs(t - at) <= _TOLERANCE for _, t in untouched)
             for name, edited in _edits(sound, round(at * RATE), random).items():
                 for form, heard in {"lossless": edited, "AAC": _recoded(edited)}.items():
                     found = any(abs(time - at) <= _TOLERANCE for _, time in _breaks(heard))

@@ -38,9 +38,10 @@ _AUDIBLE = -80.0  # of full scale: what is fainter is rounding noise
 # Lengths, in hops.
 _NEAR = HOPS_PER_SECOND // 5  # the surroundings of a click, and the shoulders of a step
 _SMEAR = 1  # a codec spreads a click to its neighbours
-_FLOOR = HOPS_PER_SECOND  # long enough to hold a pause between words
-_LONGEST_DROPOUT = 2 * HOPS_PER_SECOND  # a longer one is two steps
-_WINDOW, _MARGIN = 60 * HOPS_PER_SECOND, 2 * _LONGEST_DROPOUT  # what is held in memory at once
+_SECOND = HOPS_PER_SECOND  # the least that shows a floor
+_PHRASE = 3 * _SECOND  # long enough to hold a pause in speech
+_LONGEST_DROPOUT = _PHRASE  # a longer one is two steps
+_WINDOW, _MARGIN = 60 * _SECOND, 2 * _LONGEST_DROPOUT  # what is held in memory at once
 _FLOOR_PERCENTILE = 10
 
 
@@ -74,12 +75,14 @@ class Sound(Examiner):
 
 
 def find_breaks(hops: Rows | np.ndarray) -> Iterator[Break]:
+    """In more than 2 x _NEAR hops."""
     for start in range(0, len(hops), _WINDOW):
         offset = max(0, start - _MARGIN)
         window = hops[offset : start + _WINDOW + _MARGIN]
-        kept: list[Break] = []
+        dropouts = list(_dropouts(window["level"]))
+        kept = list(dropouts)
         # A dropout has two steps, and a step may click: the first to claim a moment keeps it.
-        for found in (*_dropouts(window["level"]), *_steps(window["level"]), *_clicks(window)):
+        for found in (*_steps(window["level"], dropouts), *_clicks(window)):
             if not any(k.first - _NEAR <= found.first <= k.last + _NEAR for k in kept):
                 kept.append(found)
         for kind, first, last, strength in kept:
@@ -88,10 +91,10 @@ def find_breaks(hops: Rows | np.ndarray) -> Iterator[Break]:
 
 
 def _dropouts(level: np.ndarray) -> Iterator[Break]:
-    before, after = _floors(level, _NEAR)
-    falls = np.flatnonzero(level < before - _DROP)
+    """Far under the quiet moments on both sides, which a pause between words is not."""
+    before, after = np.fmin(_floors(level, _NEAR), _floors(level, _SECOND))
     last = -1
-    for first in falls.tolist():
+    for first in np.flatnonzero(level < before - _DROP).tolist():
         quiet = level[first : first + _LONGEST_DROPOUT] < before[first] - _DROP
         if first <= last or quiet.all():
             continue
@@ -102,11 +105,17 @@ def _dropouts(level: np.ndarray) -> Iterator[Break]:
             yield Break(SOUND_DROPOUT, first, last, float(depth / _DROP))
 
 
-def _steps(level: np.ndarray) -> Iterator[Break]:
-    """The floor must differ over a second and at once, which a word or a fade does not do."""
+def _steps(level: np.ndarray, dropouts: list[Break]) -> Iterator[Break]:
+    """The quietest moment must differ over seconds and at once, which a word or a fade does not."""
     level = np.maximum(level, _AUDIBLE)
-    lasting, sudden = (np.subtract(*_floors(level, length)) for length in (_FLOOR, _NEAR))
+    heard = np.pad(level[_NEAR:-_NEAR], _NEAR + _PHRASE, constant_values=np.inf)  # no fade-in
+    for dropout in dropouts:
+        heard[_PHRASE + dropout.first - _SMEAR : _PHRASE + dropout.last + _SMEAR + 1] = np.inf
+    quietest = np.minimum(sliding_window_view(heard, _PHRASE).min(1), 0)
+    lasting = quietest[: len(level)] - quietest[_PHRASE : _PHRASE + len(level)]
+    sudden = np.subtract(*_floors(level, _NEAR))
     step = np.where(lasting * sudden > 0, np.minimum(np.abs(lasting), np.abs(sudden)), 0)
+    step[:_SECOND] = step[-_SECOND:] = 0
     for first, last in runs(step >= _STEP):
         turn = np.sign(lasting[first]) * (level[first - 2 : last - 1] - level[first + 1 : last + 2])
         edge = first + int(turn.argmax())
@@ -115,8 +124,6 @@ def _steps(level: np.ndarray) -> Iterator[Break]:
 
 def _clicks(window: np.ndarray) -> Iterator[Break]:
     """A knock or a word rings on, and is as surprising just afterwards. A splice is not."""
-    if len(window) <= 2 * _NEAR:
-        return
     around = sliding_window_view(np.maximum(window["surprise"], _AUDIBLE), 2 * _NEAR + 1)
     others = np.delete(around, range(_NEAR - _SMEAR, _NEAR + _SMEAR + 1), axis=1).max(1)
     height = around[:, _NEAR] - others
