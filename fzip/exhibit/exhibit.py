@@ -1,8 +1,10 @@
 """One input, and the signals that the examiners read from it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +12,12 @@ from fzip.common.spool import Rows, Scratch, Spool
 from fzip.config import Config
 from fzip.exhibit.glimpses import GLIMPSE_SIDE, Glimpses
 from fzip.exhibit.motion import Motion
+from fzip.media.facts.gather import gather_facts
+from fzip.media.facts.model import FileFacts
 from fzip.media.reader import Video
 from fzip.media.sampling import Sampler
+from fzip.media.sound import read_sound
+from fzip.signals.sound import measure_sound
 
 CLOCK = np.dtype(
     [("index", "i8"), ("time", "f8"), ("picture_type", "U2"), ("key", "?"), ("damaged", "?")]
@@ -58,6 +64,21 @@ class Exhibit:
     def motion(self) -> Motion:
         assert self.measured is not None, "list Signal.MOTION in the examiner's `needs`"
         return self.measured
+
+    @cached_property
+    def facts(self) -> FileFacts:
+        """What the file says of itself."""
+        config = self.config
+        return gather_facts(self.video, trust_list=config.trust_list, location=config.location)
+
+    @cached_property
+    def sound(self) -> Spool:
+        """A HOP record for each hundredth of a second of the examined range that has sound."""
+        hops, start = Spool(self.scratch), self.sampler.coverage.start_time
+        end = min(start + self.sampler.duration, self.config.end or math.inf)
+        for block in measure_sound(read_sound(self.video, start, end)):
+            hops.append(block)
+        return hops
 
     def lacks(self, needs: frozenset[Signal]) -> str | None:
         """Why these signals cannot be had from this input, if they cannot."""
