@@ -32,6 +32,13 @@ def resolve_dtype(name: str, device: torch.device) -> torch.dtype:
     return dtype
 
 
+def deep_dtype(name: str, device: torch.device) -> torch.dtype:
+    """The deep pass takes half the time in bfloat16, on a CPU that has instructions for it."""
+    if name == "auto" and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+        return torch.bfloat16
+    return resolve_dtype(name, device)
+
+
 def chunk_bytes(device: torch.device) -> int:
     """How many bytes of frames to process at once."""
     if device.type != "cuda":

@@ -8,7 +8,7 @@ from fzip.config import Command, Config
 from fzip.errors import ConfigError
 from fzip.models.backbone import BACKBONE, LAYERS, Backbone, deep_tokens
 from fzip.models.base import Encoder, Request
-from fzip.models.devices import resolve_device, resolve_dtype
+from fzip.models.devices import deep_dtype, resolve_device, resolve_dtype
 from fzip.models.dinov2 import Dinov2
 from fzip.models.registry import ENCODERS, VLMS, encoder_class
 from fzip.models.weights import Weights, locate
@@ -25,6 +25,7 @@ class Models:
         self.keeps_tokens, self._answers = command != "score", command == "ask"
         self.device = resolve_device(config.device)
         self.dtype = resolve_dtype(config.dtype, self.device)
+        self.deep_dtype = deep_dtype(config.dtype, self.device)
 
     @cached_property
     def weights(self) -> dict[str, Weights]:
@@ -60,7 +61,7 @@ class Models:
     @cached_property
     def backbone(self) -> Backbone:
         """The deep pass."""
-        model = _load_backbone(self._request(locate(BACKBONE), max(LAYERS)))
+        model = _load_backbone(Request(locate(BACKBONE), self.device, self.deep_dtype, max(LAYERS)))
         return partial(deep_tokens, model, self.device)
 
     def load(self) -> dict[str, Encoder]:
