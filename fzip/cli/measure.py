@@ -16,6 +16,9 @@ Manifest = Annotated[
     Path, typer.Argument(help="A CSV or YAML list of labelled clips.", metavar="MANIFEST")
 ]
 Folder = Annotated[Path, typer.Option("--output", "-o", help="Where to write.", metavar="DIR")]
+Cache = Annotated[
+    Path | None, typer.Option(help="Keep features here, for the next run.", metavar="DIR")
+]
 
 
 def evaluate(
@@ -46,6 +49,10 @@ def evaluate(
     frames: Annotated[
         int, typer.Option(help="Masked frames to measure per clip.", metavar="N", min=1)
     ] = 8,
+    baselines: Annotated[
+        bool, typer.Option(help="Measure other methods and each cue's worth too, which is slow.")
+    ] = True,
+    cache: Cache = None,
     question: Annotated[
         str | None, typer.Option(help="Measure a VLM's answers to this instead.", metavar="TEXT")
     ] = None,
@@ -78,6 +85,8 @@ def evaluate(
             output,
             Monitor(move),
             frames=frames,
+            baselines=baselines,
+            cache=cache,
             question=question,
             ratios=shares,
         )

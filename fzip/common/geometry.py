@@ -46,6 +46,11 @@ class Box(NamedTuple):
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0)
 
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.shared_area(other)
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
     def in_pixels(self, width: int, height: int) -> tuple[int, int, int, int]:
         x0, y0, x1, y1 = np.multiply(self, (width, height) * 2).round().astype(int).tolist()
         return x0, y0, x1, y1

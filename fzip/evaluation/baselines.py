@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from fzip.config import load_config
-from fzip.evaluation.metrics import CENTRE_DISTANCE, GRID
+from fzip.evaluation.metrics import GRID
 from fzip.exhibit.scorers import model_images
 from fzip.media.reader import Video
 from fzip.models.roles import Models
@@ -73,7 +73,6 @@ class Baselines:
         difference = cv2.absdiff(before, after).mean(2)
         return {name: values.view(grid).cpu().numpy() for name, values in on_tokens.items()} | {
             "frame difference": cv2.resize(difference, GRID, interpolation=cv2.INTER_AREA),
-            "centre": -CENTRE_DISTANCE,
             "random": self._rng.random(grid),
         }
 

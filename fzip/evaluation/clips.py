@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,14 +10,14 @@ import numpy as np
 import torch
 
 from fzip.common.progress import Monitor
-from fzip.config import Config
 from fzip.evaluation import metrics
 from fzip.evaluation.baselines import Baselines, pyscenedetect_cuts
+from fzip.evaluation.finding import is_found
 from fzip.evaluation.manifest import Entry, read_mask
 from fzip.exhibit.scorers import MODEL_MAX_SIDE
 from fzip.judgement.events import Event
-from fzip.outputs.analysis import Analysis
-from fzip.pipeline import Pipeline
+from fzip.judgement.examination import Examination
+from fzip.judgement.judge import Judgement
 from fzip.signals.fusion import combine, weighted_cues
 
 ABLATED = "without "
@@ -27,10 +27,14 @@ ABLATED = "without "
 class ClipResult:
     entry: Entry
     seconds: float
+    shape: tuple[float, ...]  # width, height, frame rate and length: all that the control sees
     priority: float
+    scores: dict[str, float]  # by examiner
+    skipped: list[str]  # examiners
     events: list[Event]
-    baseline_cuts: list[int]
-    localisation: dict[str, dict[str, float]] = field(default_factory=dict)  # by method, metric
+    found: bool
+    baseline_cuts: list[int] | None
+    localisation: dict[str, dict[str, float]]  # by method, then metric
 
 
 def spread_masks(entry: Entry, length: int, scored: np.ndarray, most: int) -> dict[int, np.ndarray]:
@@ -42,25 +46,45 @@ def spread_masks(entry: Entry, length: int, scored: np.ndarray, most: int) -> di
     return {int(part[len(part) // 2]): masks[part[len(part) // 2]] for part in parts}
 
 
-def clip_length(analysis: Analysis) -> int:
-    if analysis.report.input.frames_decoded == analysis.report.input.frames_declared:
-        return analysis.report.input.frames_decoded
-    return sum(1 for _ in analysis.video.frames())
+def clip_length(judgement: Judgement) -> int:
+    video = judgement.exhibit.video
+    if len(judgement.exhibit) == video.info.frames_declared:
+        return len(judgement.exhibit)
+    return sum(1 for _ in video.frames())
 
 
 class ClipEvaluator:
-    def __init__(self, config: Config, frames_per_clip: int) -> None:
-        self._pipeline, self._frames = Pipeline(config, "score"), frames_per_clip
-        self._baselines = Baselines(config.device)
+    """Without `baselines`, distance from the centre is the only other method, which is quick."""
+
+    def __init__(self, examination: Examination, frames_per_clip: int, *, baselines: bool) -> None:
+        self._examination, self._frames = examination, frames_per_clip
+        self._baselines = Baselines(examination.config.device) if baselines else None
         # A twin serves all the clips of its scene.
-        self._analyse = lru_cache(maxsize=4)(self._analyse_now)
+        self._judge = lru_cache(maxsize=4)(self._judge_now)
         self._baseline_maps = lru_cache(maxsize=64)(self._baseline_maps_now)
 
     def __call__(self, entry: Entry) -> ClipResult:
-        analysis = self._analyse(entry.clip)
-        report, values = analysis.report, defaultdict[tuple[str, str], list[float]](list)
-        masks = spread_masks(entry, clip_length(analysis), analysis.frames["index"], self._frames)
-        for index, mask in masks.items():
+        judgement = self._judge(entry.clip)
+        exhibit, checks, length = judgement.exhibit, judgement.checks, clip_length(judgement)
+        info, is_authentic = exhibit.video.info, entry.label == "authentic"
+        counts_cuts = is_authentic and self._baselines
+        return ClipResult(
+            entry=entry,
+            seconds=exhibit.sampler.duration,
+            shape=(info.width, info.height, info.fps, length),
+            priority=judgement.priority,
+            scores={name: check.score for name, check in checks.items() if check.score is not None},
+            skipped=[name for name, check in checks.items() if check.status == "skipped"],
+            events=judgement.events,
+            found=not is_authentic and is_found(entry, judgement.events, length, info),
+            baseline_cuts=pyscenedetect_cuts(exhibit.video) if counts_cuts else None,
+            localisation={} if is_authentic else self._localisation(entry, length),
+        )
+
+    def _localisation(self, entry: Entry, length: int) -> dict[str, dict[str, float]]:
+        values = defaultdict[tuple[str, str], list[float]](list)
+        scored = self._judge(entry.clip).exhibit.clock["index"]
+        for index, mask in spread_masks(entry, length, scored, self._frames).items():
             for method, scores in self._maps(entry.clip, index):
                 values[method, "auc"].append(metrics.auc(scores, mask))
                 values[method, "centre_matched_auc"].append(
@@ -74,30 +98,33 @@ class ClipEvaluator:
         for (method, metric), per_frame in values.items():
             if defined := [value for value in per_frame if not np.isnan(value)]:
                 localisation[method][metric] = round(float(np.mean(defined)), 4)
-        cuts = pyscenedetect_cuts(analysis.video) if entry.label == "authentic" else []
-        return ClipResult(
-            entry, report.input.duration, report.priority, report.events, cuts, dict(localisation)
-        )
+        return dict(localisation)
 
-    def _analyse_now(self, clip: Path) -> Analysis:
-        monitor = Monitor()
-        return self._pipeline.analyse(self._pipeline.open(clip, monitor), monitor)
+    def _judge_now(self, clip: Path) -> Judgement:
+        video = self._examination.open(clip, monitor := Monitor())
+        return self._examination.examine(video, monitor, components=bool(self._baselines))
 
     def _baseline_maps_now(self, clip: Path, index: int) -> dict[str, np.ndarray]:
-        video, later = self._analyse(clip).video, max(index, 1)
-        pair = [0, 0] if self._analyse(clip).is_still else [later - 1, later]
-        frames = {f.index: f.rgb for f in video.select(sorted(set(pair)), MODEL_MAX_SIDE)}
+        if self._baselines is None:
+            return {}
+        exhibit, later = self._judge(clip).exhibit, max(index, 1)
+        pair = [0, 0] if exhibit.is_still else [later - 1, later]
+        frames = {f.index: f.rgb for f in exhibit.video.select(sorted(set(pair)), MODEL_MAX_SIDE)}
         return self._baselines.maps(frames[pair[0]], frames[pair[1]])
 
     def _maps(self, clip: Path, index: int) -> Iterator[tuple[str, np.ndarray]]:
-        analysis = self._analyse(clip)
-        for row in np.flatnonzero(analysis.frames["index"] == index).tolist():
-            score = analysis.maps["score"][row]
-            weights = self._pipeline.config.weights
-            names = [cue for cue in weighted_cues(weights) if cue in analysis.maps]
-            cues = {cue: torch.from_numpy(analysis.maps[cue][row]) for cue in names}
-            maps = {"fzip": score} | self._baseline_maps(clip, index)
+        judgement = self._judge(clip)
+        exhibit, weights = judgement.exhibit, self._examination.config.weights
+        for row in np.flatnonzero(exhibit.clock["index"] == index).tolist():
+            theirs = {name: rows[row] for name, rows in judgement.maps.items()}
+            maps = {"fzip": judgement.score[row]}
+            maps |= {f"fzip: {name} alone": values for name, values in theirs.items()}
+            maps |= {"fzip: cues alone": exhibit.score[row]} if theirs else {}
+            maps |= self._baseline_maps(clip, index) | {"centre": -metrics.CENTRE_DISTANCE}
+            names = [cue for cue in weighted_cues(weights) if cue in exhibit.components]
+            cues = {cue: torch.from_numpy(exhibit.components[cue][row]) for cue in names}
             for cue, values in cues.items():
-                maps[ABLATED + cue] = combine(cues | {cue: 0 * values}, weights).numpy()
+                rest = combine(cues | {cue: 0 * values}, weights).numpy()
+                maps[ABLATED + cue] = np.logaddexp.reduce([rest, *theirs.values()])
             for method, scores in maps.items():
                 yield method, metrics.on_grid(scores)

@@ -11,9 +11,11 @@ from fzip import __version__
 from fzip.common.progress import Monitor
 from fzip.config import Config
 from fzip.errors import ConfigError
+from fzip.evaluation.cache import CachedExamination
 from fzip.evaluation.clips import ClipEvaluator
 from fzip.evaluation.manifest import Entry, read_manifest
 from fzip.evaluation.summary import Table, clip_records, summarise
+from fzip.judgement.examination import Examination
 from fzip.outputs.folder import result_name, staged_folder
 
 SCHEMA_VERSION = 1
@@ -26,6 +28,8 @@ def evaluate(
     monitor: Monitor,
     *,
     frames: int,
+    baselines: bool = True,
+    cache: Path | None = None,
     question: str | None = None,
     ratios: Sequence[float] = (),
 ) -> tuple[dict[str, Any], Path]:
@@ -37,7 +41,8 @@ def evaluate(
     entries = counted(read_manifest(manifest), monitor)
     tables: dict[str, Table]
     if question is None:
-        results = list(map(ClipEvaluator(config, frames), entries))
+        examination = CachedExamination(config, cache) if cache else Examination(config)
+        results = list(map(ClipEvaluator(examination, frames, baselines=baselines), entries))
         tables, clips = summarise(results), clip_records(results)
     else:
         from fzip.evaluation.answers import evaluate_answers

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from fzip.evaluation import metrics
 from fzip.evaluation.clips import ABLATED, ClipResult
+from fzip.evaluation.finding import TOLERANCE
 from fzip.evaluation.metrics import Estimate
+from fzip.evaluation.separation import clip_level
+from fzip.judgement.events import Event
 
 Table = dict[str, dict[str, Estimate | None]]  # by row, then column
 
-_TOLERANCE = 2  # frames between an edit and the event that finds it
+_SHORT = 2.0, 10.1  # seconds: the length of a usual upload
 _METRICS = "auc", "centre_matched_auc", "recall_10", "recall_25", "control_auc"
 
 
 def summarise(results: Sequence[ClipResult]) -> dict[str, Table]:
     masked = [r for r in results if r.localisation]
     methods = list(dict.fromkeys(method for r in masked for method in r.localisation))
-    forged = [r for r in results if r.entry.label == "forged"]
+    forged = [r for r in results if r.entry.label != "authentic"]
     authentic = [r for r in results if r.entry.label == "authentic"]
     tables = {
         "localisation": {m: _located(masked, m) for m in methods if not m.startswith(ABLATED)},
@@ -26,15 +30,23 @@ def summarise(results: Sequence[ClipResult]) -> dict[str, Table]:
             for kind, clips in _by_kind(masked).items()
         },
         "ablation": {m: _loss(masked, m) for m in methods if m.startswith(ABLATED)},
+        "localisation_by_tool": {
+            tool: _located(clips, "fzip") for tool, clips in _by_tool(masked).items()
+        },
         "events": {
-            kind: {"found": _share(clips, _is_found)} for kind, clips in _by_kind(forged).items()
+            name: {"found": _share(clips, lambda r: r.found)}
+            for name, clips in (_by_kind(forged) | _by_tool(forged)).items()
         },
-        "false_alarms": {kind: _false_alarms(clips) for kind, clips in _by_kind(authentic).items()},
-        "cuts": _cuts(authentic),
-        "clip_level": {
-            label: {"auc": metrics.clip_auc(_labelled(results, label))}
-            for label in ("forged", "generated")
+        "false_alarms": {
+            kind: _false_alarms(clips)
+            for kind, clips in (_by_kind(authentic) | {"all footage": authentic}).items()
         },
+        "false_alarms_by_event": {
+            kind: {"per_minute": _per_minute(authentic, partial(_count_of, kind))}
+            for kind in sorted({event.kind for r in authentic for event in _alarms(r)})
+        },
+        "cuts": _cuts([r for r in authentic if r.baseline_cuts is not None]),
+        "clip_level": clip_level(results),
     }
     filled = {
         name: {k: row for k, row in t.items() if any(row.values())} for name, t in tables.items()
@@ -49,6 +61,11 @@ def clip_records(results: Sequence[ClipResult]) -> list[dict[str, Any]]:
 def _by_kind(results: Sequence[ClipResult]) -> dict[str, list[ClipResult]]:
     kinds = dict.fromkeys(result.entry.kind for result in results)
     return {kind: [r for r in results if r.entry.kind == kind] for kind in kinds}
+
+
+def _by_tool(results: Sequence[ClipResult]) -> dict[str, list[ClipResult]]:
+    tools = dict.fromkeys(result.entry.tool for result in results if result.entry.tool)
+    return {f"by {tool}": [r for r in results if r.entry.tool == tool] for tool in tools}
 
 
 def _share(results: Iterable[ClipResult], value: Callable[[ClipResult], float]) -> Estimate | None:
@@ -76,16 +93,15 @@ def _loss(results: Sequence[ClipResult], method: str) -> dict[str, Estimate | No
 
 def _is_near(frames: Iterable[int], result: ClipResult) -> bool:
     start = result.entry.start_frame
-    return any(not start or abs(frame - start) <= _TOLERANCE for frame in frames)
+    return any(not start or abs(frame - start) <= TOLERANCE for frame in frames)
 
 
-def _alarms(result: ClipResult) -> list[int]:
-    return [event.start_frame for event in result.events if event.suspicious]
+def _alarms(result: ClipResult) -> list[Event]:
+    return [event for event in result.events if event.suspicious]
 
 
-def _is_found(result: ClipResult) -> bool:
-    """An edit that has no start, or starts with the clip, is found by any suspicious event."""
-    return _is_near(_alarms(result), result)
+def _count_of(kind: str, result: ClipResult) -> int:
+    return sum(event.kind == kind for event in _alarms(result))
 
 
 def _per_minute(
@@ -98,11 +114,12 @@ def _per_minute(
 
 
 def _false_alarms(results: Sequence[ClipResult]) -> dict[str, Estimate | None]:
-    short = [result for result in results if 2 <= result.seconds <= 10.1]
+    short = [result for result in results if _SHORT[0] <= result.seconds <= _SHORT[1]]
     return {
         "clips_flagged": _share(results, lambda r: bool(_alarms(r))),
         "flagged_of_2_to_10_s": _share(short, lambda r: bool(_alarms(r))),
         "per_minute": _per_minute(results, lambda r: len(_alarms(r))),
+        "in_a_region": _per_minute(results, lambda r: sum(bool(e.box) for e in _alarms(r))),
     }
 
 
@@ -118,10 +135,5 @@ def _cuts(results: Sequence[ClipResult]) -> Table:
 
     return {
         "fzip": row(lambda r: [e.start_frame for e in r.events if e.kind == "scene_cut"]),
-        "PySceneDetect": row(lambda r: r.baseline_cuts),
+        "PySceneDetect": row(lambda r: r.baseline_cuts or []),
     }
-
-
-def _labelled(results: Sequence[ClipResult], label: str) -> list[tuple[str, tuple[float, bool]]]:
-    compared = (r for r in results if r.entry.label in {label, "authentic"})
-    return [(r.entry.group, (r.priority, r.entry.label == label)) for r in compared]

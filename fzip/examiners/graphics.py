@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from fzip.common.geometry import shape_stats
+from fzip.common.geometry import shape_stats, widen
 
 _DISTINCT = 30  # levels between two colours of a graphic
 _INK_TOLERANCE, _INK_SHARE = 45, 0.6  # lettering has two colours, blurred by its own edges
@@ -20,7 +20,7 @@ _PLAIN, _EDGE = 20, 70  # levels within five pixels; a photograph has much in be
 _MIN_PLAIN, _MIN_DRAWN, _MANY_EDGES = 0.15, 0.75, 0.1  # of a flat graphic
 _EXACT, _RIPPLED = 2, 7  # levels; a codec leaves ripples beside lettering, and none elsewhere
 _FLAT_SHARE, _GROUND_SHARE = 0.8, 0.4  # of the pixels, in the commonest colours
-_MAX_SHADED = 0.08  # of a flat graphic lies in solid areas of other colours than its own few
+_MAX_SHADED, _RIPPLE_REACH = 0.08, 2  # of a flat graphic; pixels from an edge
 
 
 def grey(rgb: np.ndarray) -> np.ndarray:
@@ -99,11 +99,10 @@ def is_flat(picture: np.ndarray, filled: np.ndarray) -> bool:
 
 
 def _is_shaded(picture: np.ndarray, inside: np.ndarray) -> bool:
-    """Whether solid areas, not just the edges of shapes, lie outside a few colours."""
-    shaded = np.zeros(inside.shape, np.uint8)
-    shaded[inside] = ~_in_palette(picture[inside], 4, 2 * _RIPPLED)
-    solid = cv2.morphologyEx(shaded, cv2.MORPH_OPEN, np.ones((7, 7)))
-    return bool(solid.sum() > _MAX_SHADED * inside.sum())
+    """Whether the colour varies away from hard edges, which in a drawing it does not."""
+    variation = local_range(picture, 5)
+    shaded = (variation > _RIPPLED) & ~widen(variation > _EDGE, _RIPPLE_REACH)
+    return bool((shaded & inside).sum() > _MAX_SHADED * inside.sum())
 
 
 def _is_two_inks(pixels: np.ndarray) -> bool:

@@ -11,7 +11,10 @@ from fzip.common.series import rms
 from fzip.common.spool import Rows
 
 _REPEAT_REACH = 12  # frames: far enough to see two new pictures each way at 5 in 30 a second
+_REPEAT_SHARE, _MAX_REPEAT_STEP = 0.15, 1.0  # of the scene's step; grey levels of a codec's noise
+_ON_TIME, _STEADY_SHARE = 0.25, 0.9  # intervals of jitter; of the steps, in a steady stream
 _BAR_TOLERANCE = 2.0  # grey levels
+_RECTANGULAR, _MIN_PICTURE = 0.9, 4  # of its box, that a picture between bars fills; cells a side
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Motion:
 
     @cached_property
     def steady_rate(self) -> bool:
-        return bool(np.mean(np.abs(self.elapsed - 1) < 0.25) > 0.9)
+        return bool(np.mean(np.abs(self.elapsed - 1) < _ON_TIME) > _STEADY_SHARE)
 
     @cached_property
     def gop_break(self) -> np.ndarray:
@@ -93,7 +96,7 @@ class Motion:
         near_start = np.arange(len(self)) <= _REPEAT_REACH
         either = np.maximum(before, after)
         level = np.where(near_start | near_start[::-1], either, np.minimum(before, after))
-        return np.asarray((self.step < 0.15 * level) & (self.step < 1))
+        return np.asarray((self.step < _REPEAT_SHARE * level) & (self.step < _MAX_REPEAT_STEP))
 
     @cached_property
     def fresh(self) -> np.ndarray:
@@ -120,7 +123,9 @@ class Motion:
             side = drawn.shape[-1]
             # In one frame only, it is a patch on a plain ground, unless it runs from edge to edge.
             in_both = drawn[:, y : y + height, x : x + width].mean((1, 2)).min() > 0.5
-            is_rectangle = area > 0.9 * width * height and min(width, height) > 4
+            is_rectangle = (
+                area > _RECTANGULAR * width * height and min(width, height) > _MIN_PICTURE
+            )
             if is_rectangle and (in_both or side in (width, height)):
                 return _less_edges(y, height, side), _less_edges(x, width, side)
         return slice(None), slice(None)

@@ -7,36 +7,40 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from fzip.signals.window import Window, relative, unpredicted
+from fzip.signals.window import PIXEL, Window, relative, unpredicted
 
-_PIXEL = 1 / 256  # in frame sizes, as flow is
 _SCENE_MEMORY = 0.8  # seconds for which a place is compared with itself
-_MOMENT = 0.1
+_MOMENT = 0.1  # seconds: what lasts longer is not sudden
+_CHANCE_RISE = 0.4  # a logarithm; a measure rises by half from frame to frame by chance
+_STILL, _STEADY = 0.1 * PIXEL, 0.03 * PIXEL  # flow, and its change, below which it is noise
+# Widths of blurs, in cells.
+_JITTER, _SPOT, _PATCH = 0.7, 1.0, 1.5  # how far a measure strays; the least and a usual forgery
+_SURROUNDINGS, _CAMERA = 5.0, 6.0  # what is wider than a forgery; what moves with the camera
 
 
 def transport(w: Window) -> Tensor:
     """Tokens that keep being born."""
-    return w.lasting(relative(w.log("novelty", 0.003)))
+    return w.lasting(relative(w.log("novelty")))
 
 
 def sudden_birth(w: Window) -> Tensor:
     """Tokens that are born in this frame and not in those around it."""
-    return _sudden(w, w.log("novelty", 0.003))
+    return _sudden(w, w.log("novelty"))
 
 
 def sudden_residual(w: Window) -> Tensor:
     """Change that motion does not explain, in this frame and not in those around it."""
-    return _sudden(w, w.log("flicker", 0.2))
+    return _sudden(w, w.log("flicker"))
 
 
 def noise(w: Window) -> Tensor:
     """Fine detail that does not carry over from the frame before."""
-    return w.lasting(relative(w.log("grain", 0.2) - w.log("fine", 0.3)))
+    return w.lasting(relative(w.log("grain") - w.log("fine")))
 
 
 def flow_curvature(w: Window) -> Tensor:
     """Motion that is ragged from place to place."""
-    return w.lasting(relative(w.log("flow_bend", 0.05 * _PIXEL)))
+    return w.lasting(relative(w.log("flow_bend")))
 
 
 def flow_jerk(w: Window) -> Tensor:
@@ -51,19 +55,19 @@ def new_jerk(w: Window) -> Tensor:
 
 def stillness(w: Window) -> Tensor:
     """Fast motion raises the other cues for innocent reasons. This takes that back."""
-    return w.lasting(-relative((_length(w.measures["flow"]) + 0.1 * _PIXEL).log()))
+    return w.lasting(-relative((_length(w.measures["flow"]) + _STILL).log()))
 
 
 def texture(w: Window) -> Tensor:
     """The paper's prior, two-sided: busier or smoother than the surroundings."""
-    fine = w.log("fine", 0.3)
-    return w.lasting(w.blur(fine - w.blur(fine, 5), 1.5)).abs()
+    fine = w.log("fine")
+    return w.lasting(w.blur(fine - w.blur(fine, _SURROUNDINGS), _PATCH)).abs()
 
 
 def softness(w: Window) -> Tensor:
     """Less fine detail than this frame has elsewhere for the same coarse detail."""
-    fine = w.log("fine", 0.3)
-    return w.lasting(-unpredicted(fine, w.log("slope", 0.5), w.log("coarse", 1)))
+    fine = w.log("fine")
+    return w.lasting(-unpredicted(fine, w.log("slope"), w.log("coarse")))
 
 
 def graininess(w: Window) -> Tensor:
@@ -73,22 +77,22 @@ def graininess(w: Window) -> Tensor:
 
 def detail_loss(w: Window) -> Tensor:
     """A place that is less sharp now than at other times, as under a moving fill."""
-    return w.lasting(_above_its_usual(w, w.log("slope", 0.5) - w.log("fine", 0.3)))
+    return w.lasting(_above_its_usual(w, w.log("slope") - w.log("fine")))
 
 
 def _jerk(w: Window) -> Tensor:
     change = w.measures["flow_change"]
-    return relative((_length(change - w.blur(change, 6)) + 0.03 * _PIXEL).log())
+    return relative((_length(change - w.blur(change, _CAMERA)) + _STEADY).log())
 
 
 def _above_its_usual(w: Window, maps: Tensor) -> Tensor:
     maps = relative(maps)
-    return w.blur(maps - w.along_motion(maps, _SCENE_MEMORY), 1)
+    return w.blur(maps - w.along_motion(maps, _SCENE_MEMORY), _SPOT)
 
 
 def _sudden(w: Window, maps: Tensor) -> Tensor:
-    maps = w.blur(relative(maps), 0.7)
-    return w.blur((maps - w.along_motion(maps, _MOMENT) - 0.4).clamp(min=0), 1)
+    maps = w.blur(relative(maps), _JITTER)
+    return w.blur((maps - w.along_motion(maps, _MOMENT) - _CHANCE_RISE).clamp(min=0), _SPOT)
 
 
 def _length(vectors: Tensor) -> Tensor:

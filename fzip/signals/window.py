@@ -11,6 +11,15 @@ from fzip.signals.images import blur, warp
 from fzip.signals.measures import Measures
 
 _REFERENCE_GRID = 32  # blur widths are given in cells of this grid
+PIXEL = 1 / 256  # of the picture on which flow is found, in frame sizes, as flow is
+# The level below which each measure is a codec's or the solver's noise.
+_NOISE = {
+    "novelty": 0.003,  # of transport cost
+    "flow_bend": 0.05 * PIXEL,
+    **{"flicker": 0.2, "grain": 0.2, "fine": 0.3, "slope": 0.5, "coarse": 1.0},  # grey levels
+}
+_LASTING_AREA = 0.8  # cells
+_FORGOTTEN = 20  # persistences; a weight from further away would be a slow, denormal number
 
 
 @dataclass
@@ -19,16 +28,15 @@ class Window:
     elapsed: Tensor  # [T] seconds since the row before; infinite if that is not the frame before
     persistence: float  # seconds
 
-    def log(self, name: str, floor: float) -> Tensor:
-        """`floor` is the level below which a measure is noise."""
-        return (self.measures[name].clamp(min=0) + floor).log()
+    def log(self, name: str) -> Tensor:
+        return (self.measures[name].clamp(min=0) + _NOISE[name]).log()
 
     def blur(self, maps: Tensor, cells: float) -> Tensor:
         return blur(maps, cells * maps.shape[-1] / _REFERENCE_GRID)
 
     def lasting(self, maps: Tensor) -> Tensor:
         """What holds over an area and over time. Chance peaks do neither."""
-        maps = self.blur(maps, 0.8)
+        maps = self.blur(maps, _LASTING_AREA)
         return maps if self.persistence == 0 else (self._nearness @ maps.flatten(1)).view_as(maps)
 
     def along_motion(self, maps: Tensor, seconds: float) -> Tensor:
@@ -52,7 +60,8 @@ class Window:
         joined = self._same_shot & self.elapsed.isfinite()
         shot, time = (~joined).cumsum(0), self.elapsed.where(joined, 0).cumsum(0)
         apart = (time[:, None] - time).abs() / self.persistence
-        return (-apart).masked_fill((shot[:, None] != shot) | (apart > 20), -torch.inf).softmax(1)
+        unrelated = (shot[:, None] != shot) | (apart > _FORGOTTEN)
+        return (-apart).masked_fill(unrelated, -torch.inf).softmax(1)
 
     @cached_property
     def _same_shot(self) -> Tensor:
