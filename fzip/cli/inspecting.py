@@ -7,6 +7,7 @@ import typer
 
 from fzip.cli import options as flag
 from fzip.cli.options import resolve
+from fzip.cli.running import find_inputs
 from fzip.errors import ConfigError, InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ def inspect(
     context: typer.Context,
     inputs: flag.Inputs = None,
     config: flag.Preset = "default",
+    overrides: flag.Overrides = None,
+    max_config_bytes: flag.MaxConfigBytes = None,
     trust_list: flag.TrustList = None,
     location: flag.Location = None,
     stream: flag.Stream = None,
@@ -44,7 +47,7 @@ def inspect(
     settings = resolve("score", context)
     read_trust_list(settings.trust_list)  # a bad one should fail before any input does
     statuses = set()
-    for name in _inputs(inputs or [], listed, settings, quiet=quiet):
+    for name in find_inputs(inputs, listed, sequence=settings.sequence, quiet=quiet):
         result = _inspect(name, settings)
         if isinstance(result, Outcome):
             line = result.as_dict() | {"file": None}
@@ -76,20 +79,3 @@ def _inspect(name: str, config: "Config") -> "FileFacts | Outcome":
         raise
     except Exception as error:  # one input must not end a batch
         return Outcome.failure(name, f"{name}: {type(error).__name__}: {error}", "internal")
-
-
-def _inputs(names: list[str], listed: str | None, config: "Config", *, quiet: bool) -> list[str]:
-    from fzip.batch.inputs import expand, read_list
-    from fzip.cli import terminal
-    from fzip.common.text import count
-
-    names, skipped = names + (read_list(listed) if listed else []), list[str]()
-    inputs = expand(names, sequence=config.sequence, on_skip=skipped.append)
-    if skipped and not quiet:
-        terminal.warn(
-            f"left out {count(len(skipped), 'file')} without a video or image suffix, "
-            f"such as {skipped[0]}; name a file to have it tried"
-        )
-    if not inputs and not listed:
-        raise ConfigError(f"no videos or images in {names[0]}" if names else "no input was given")
-    return inputs

@@ -45,6 +45,7 @@ class RunFlags:
 
 def run(command: "Command", config: "Config", flags: RunFlags) -> None:
     from fzip.batch import engines, summary
+    from fzip.batch.inputs import shard
     from fzip.batch.job import Job
     from fzip.cli import results, terminal
     from fzip.outputs.folder import parse_outputs
@@ -52,7 +53,8 @@ def run(command: "Command", config: "Config", flags: RunFlags) -> None:
     outputs = parse_outputs(flags.outputs) - ({"overlay"} if flags.no_overlay else set())
     if flags.summary:
         _check_writable(Path(flags.summary))
-    inputs = _inputs(flags, config)
+    inputs = find_inputs(flags.inputs, flags.listed, sequence=config.sequence, quiet=flags.quiet)
+    inputs = shard(inputs, flags.shard) if flags.shard else inputs
     rows: list[summary.Row] = []
     screen = threading.Lock()  # pulses come from the supervisor's threads
 
@@ -94,22 +96,25 @@ def run(command: "Command", config: "Config", flags: RunFlags) -> None:
         raise typer.Exit(3)
 
 
-def _inputs(flags: RunFlags, config: "Config") -> list[str]:
-    from fzip.batch.inputs import expand, read_list, shard
+def find_inputs(
+    named: list[str] | None, listed: str | None, *, sequence: bool, quiet: bool
+) -> list[str]:
+    """The files that the arguments and `--from` stand for."""
+    from fzip.batch.inputs import expand, read_list
     from fzip.cli import terminal
     from fzip.common.text import count
 
-    names = list(flags.inputs or ()) + (read_list(flags.listed) if flags.listed else [])
+    names = list(named or ()) + (read_list(listed) if listed else [])
     skipped: list[str] = []
-    inputs = expand(names, sequence=config.sequence, on_skip=skipped.append)
-    if skipped and not flags.quiet:
+    inputs = expand(names, sequence=sequence, on_skip=skipped.append)
+    if skipped and not quiet:
         terminal.warn(
             f"left out {count(len(skipped), 'file')} without a video or image suffix, "
             f"such as {skipped[0]}; name a file to have it tried"
         )
-    if not inputs and not flags.listed:  # an empty list is a pipeline with nothing to do
+    if not inputs and not listed:  # an empty list is a pipeline with nothing to do
         raise ConfigError(f"no videos or images in {names[0]}" if names else "no input was given")
-    return shard(inputs, flags.shard) if flags.shard else inputs
+    return inputs
 
 
 def _check_writable(summary: Path) -> None:

@@ -35,6 +35,7 @@ _CLICK = 9.0  # over every other surprise nearby
 _DROP = 20.0  # under the noise floor on both sides
 _STEP = 8.0  # between the floors before and after
 _AUDIBLE = -80.0  # of full scale: what is fainter is rounding noise
+_LOST = 0.1  # seconds without samples; a live recorder's stamps jitter by less
 # Lengths, in hops.
 _NEAR = HOPS_PER_SECOND // 5  # the surroundings of a click, and the shoulders of a step
 _SMEAR = 1  # a codec spreads a click to its neighbours
@@ -54,7 +55,7 @@ class Break(NamedTuple):
 
 class Sound(Examiner):
     name, version = "sound", 1
-    looks_for = "splices, dropouts and steps in the noise floor of the sound"
+    looks_for = "splices, dropouts and noise steps in the sound (uncalibrated, so no alarm alone)"
     kinds = SOUND_SPLICE, SOUND_DROPOUT, SOUND_FLOOR_STEP
 
     def examine(self, exhibit: Exhibit) -> Opinion:
@@ -80,7 +81,7 @@ def find_breaks(hops: Rows | np.ndarray) -> Iterator[Break]:
         offset = max(0, start - _MARGIN)
         window = hops[offset : start + _WINDOW + _MARGIN]
         dropouts = list(_dropouts(window["level"]))
-        kept = list(dropouts)
+        kept = [*dropouts, *_gaps(window["time"])]
         # A dropout has two steps, and a step may click: the first to claim a moment keeps it.
         for found in (*_steps(window["level"], dropouts), *_clicks(window)):
             if not any(k.first - _NEAR <= found.first <= k.last + _NEAR for k in kept):
@@ -103,6 +104,12 @@ def _dropouts(level: np.ndarray) -> Iterator[Break]:
         shoulder = np.minimum(before[first], after[min(last + 2, len(level) - 1)])
         if (depth := shoulder - level[first : last + 1].min()) >= _DROP:
             yield Break(SOUND_DROPOUT, first, last, float(depth / _DROP))
+
+
+def _gaps(times: np.ndarray) -> Iterator[Break]:
+    """Lost packets leave no silence among the samples, only a leap in their times."""
+    for before in np.flatnonzero(np.diff(times) > _LOST).tolist():
+        yield Break(SOUND_DROPOUT, before, before + 1, 1.0)
 
 
 def _steps(level: np.ndarray, dropouts: list[Break]) -> Iterator[Break]:

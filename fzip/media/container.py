@@ -47,7 +47,8 @@ def require_file(path: Path) -> None:
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator[InputContainer]:
+def open_container(path: Path, **options: str) -> Iterator[InputContainer]:
+    """`options` are for FFmpeg's demuxer."""
     require_file(path)
     try:
         file = _NamelessFile(path)
@@ -56,7 +57,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
     with file:
         try:
             container = av.open(
-                file, "r", container_options=_NO_OTHER_SOURCES, metadata_errors="replace"
+                file, "r", container_options=options | _NO_OTHER_SOURCES, metadata_errors="replace"
             )
         except av.FFmpegError as error:
             raise InputError(

@@ -24,7 +24,7 @@ def gather_facts(video: Video, *, trust_list: str | None, location: bool) -> Fil
     unread: list[str] = []
     layout, credentials, declared = Layout(), None, list[Declaration]()
     with _reading("container", unread):
-        layout = read_layout(path, video.info.stream)
+        layout = read_layout(path, video.info)
     tags = dict(layout.tags)
     with _reading("tags", unread):
         if layout.is_image:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,15 +12,15 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from fzip.media.container import _NO_OTHER_SOURCES, Packet, _NamelessFile, is_heif, video_streams
+from fzip.media.container import Packet, is_heif, open_container, video_streams
 from fzip.media.decode import reports_damage
 from fzip.media.facts.model import Track
+from fzip.media.probe import StreamInfo
 
 # Without a table of frames the packets are read, up to a fraction of a second's work.
 _MAX_PACKETS, _MAX_BYTES = 50_000, 2**28
-_STATED_END = re.compile(
-    r"(\d{1,4}):(\d\d):(\d\d(?:\.\d+)?)"
-)  # a Matroska stream has only this tag
+# A Matroska stream gives its length only in a tag of this form.
+_STATED_END = re.compile(r"(\d{1,4}):(\d\d):(\d\d(?:\.\d+)?)")
 _ENTRY = np.dtype([("start", "i8"), ("size", "i8"), ("key", "?"), ("hidden", "?")])
 
 
@@ -38,31 +37,25 @@ class Layout:
     truncated: bool = False
 
 
-def read_layout(path: Path, stream_number: int) -> Layout:
-    with _opened(path) as container:
-        stream, name = video_streams(container)[stream_number], container.format.name
+def read_layout(path: Path, info: StreamInfo) -> Layout:
+    with open_container(path, export_xmp="1") as container:
+        stream, name = video_streams(container)[info.stream], container.format.name
         tags = {key.lower(): value for key, value in container.metadata.items()}
         tags |= {f"video:{key.lower()}": value for key, value in stream.metadata.items()}
         is_image = name.endswith("_pipe") or name in {"apng", "mjpeg"} or is_heif(container)
         layout = Layout(name.partition(",")[0], is_image, tags)
+        if is_image:  # FFmpeg would list each tile and thumbnail as a stream
+            size = {"width": info.width, "height": info.height}
+            layout.tracks = [Track(type="image", codec=info.codec, **size)]
+            return layout
         ends: dict[int, float] = {}
-        if layout.format == "mov" and not is_image:
+        if layout.format == "mov" and stream.frames:  # a fragmented one states no frames
             _read_table(layout, stream, path.stat().st_size)
-        elif not is_image:
+        else:
             ends = _read_packets(layout, container, stream)
-        layout.tracks = [_track(s, ends.get(s.index), is_image) for s in container.streams]
+        layout.tracks = [_track(s, ends.get(s.index)) for s in container.streams]
         layout.picture = layout.tracks[stream.index]
     return layout
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[InputContainer]:
-    options = _NO_OTHER_SOURCES | {"export_xmp": "1"}
-    with (
-        _NamelessFile(path) as file,
-        av.open(file, "r", container_options=options, metadata_errors="replace") as container,
-    ):
-        yield container
 
 
 def _read_table(layout: Layout, stream: VideoStream, file_bytes: int) -> None:
@@ -120,9 +113,9 @@ def _packets(container: InputContainer) -> Iterator[Packet | None]:
         yield None
 
 
-def _track(stream: Stream, end: float | None, is_image: bool) -> Track:
+def _track(stream: Stream, end: float | None) -> Track:
     def seconds(ticks: int | None) -> float | None:
-        if ticks is None or not stream.time_base or is_image:
+        if ticks is None or not stream.time_base:
             return None
         return round(float(ticks * stream.time_base), 3)
 

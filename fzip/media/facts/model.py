@@ -56,8 +56,8 @@ class Date(_Part):
 class Track(_Part):
     type: str
     codec: str | None
-    start: float | None  # seconds
-    duration: float | None
+    start: float | None = None  # seconds
+    duration: float | None = None
     width: int | None = None
     height: int | None = None
     sample_rate: int | None = None

@@ -9,8 +9,8 @@ MAX_CHARACTERS, MAX_ITEMS = 300, 50
 _POSITION = re.compile(
     r"""[+-]\d+(\.\d+)?[+-]\d+\.\d+[-+.\d]*/? | [+-]\d+[+-]\d+/     # ISO 6709
     | \d+(\.\d+)?\s*(°|deg\b)[\s\d.'"\u2032\u2033]*[NSEW]?            # degrees, minutes, seconds
-    | (?<![\d.])[+-]?\d+\.\d+\s*[NS]?\s*[,;/]\s*[+-]?\d+\.\d+(?!\.?\d)  # a pair of decimals
-    | (?<![\d.])\d+([.,]\d+)+\s?[NSEW]\b                            # one with its side
+    | (?<![\d.])[+-]?\d+\.\d{2,}\s*[NS]?\s*[,;/]\s*[+-]?\d+\.\d+(?!\.?\d)  # a pair of decimals
+    | (?<![\d.])\d+(,\d+)*[.,]\d{2,}\s?[NSEW]\b                     # one with its side
     | (?<![\d.])[+-]?\d+\.\d{3,}(?!\.?\d)                           # a fine one that is no version
     """,
     re.VERBOSE,
