@@ -2,11 +2,13 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
+from av.video.frame import PictureType
 
 from benchmarks.footage import corpus, footage
 from fzip.config import load_config
@@ -23,6 +25,7 @@ _REMOVED, _MUTED, _HISS = 0.5, 0.1, 12.0  # seconds, seconds, and decibels over 
 _TOLERANCE = 0.15  # seconds: within this, the judgement lets a break support an event
 _AUDIBLE = 1e-4  # of full scale
 _LONGEST = 3600.0  # seconds
+_EXPORT_SIZE = 160, 96  # pixels: enough for an encoder to see a new scene
 
 
 def rates() -> dict[str, dict[str, float]]:
@@ -31,12 +34,30 @@ def rates() -> dict[str, dict[str, float]]:
     real += footage("provenance")
     return {
         "footage": _inconsistencies(real),
-        "corpus": _inconsistencies(sorted(corpus().rglob("*.mp4"))),
+        "web video, exported again": _inconsistencies(_exports(sorted(corpus("web").iterdir()))),
         "sound": _sound_rates(real),
     }
 
 
-def _inconsistencies(paths: list[Path]) -> dict[str, float]:
+def _exports(paths: list[Path]) -> Iterator[Path]:
+    """As an editor exports: x264 with a key frame every second or so, and at each new scene."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path in paths:
+            with (
+                av.open(target := Path(folder, "export.mp4"), "w") as output,
+                av.open(path) as source,
+            ):
+                stream = output.add_stream("libx264", 30, {"preset": "veryfast", "g": "30"})
+                stream.width, stream.height = _EXPORT_SIZE
+                for number, frame in enumerate(source.decode(video=0)):
+                    frame.pts, frame.time_base = number, Fraction(1, 30)
+                    frame.pict_type = PictureType.NONE  # the encoder chooses
+                    output.mux(stream.encode(frame))
+                output.mux(stream.encode(None))
+            yield target
+
+
+def _inconsistencies(paths: Iterable[Path]) -> dict[str, float]:
     counts, config = Counter[str](), load_config()
     for path in paths:
         try:

@@ -1,4 +1,7 @@
-"""`make soak`: 1,000 short inputs, a tenth of them bad, in a run that is killed twice. Linux."""
+"""`make soak`: 1,000 short inputs, a tenth of them bad, in a run that is killed twice.
+
+`inspect` then reads the same inputs. Linux only.
+"""
 
 import json
 import os
@@ -35,9 +38,8 @@ def _megabytes(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(_megabytes, children))
 
 
-def _run(inbox: Path, out: Path, kill_after: int | None) -> list[dict[str, str]]:
-    command = [*FZIP, "score", str(inbox), "-o", str(out), "--config", "fast", "--json"]
-    lines = []
+def _run(arguments: list[str], kill_after: int | None = None) -> list[dict[str, str]]:
+    command, lines = [*FZIP, *arguments, "--json"], []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         for line in process.stdout or ():
             lines.append(json.loads(line))
@@ -45,21 +47,28 @@ def _run(inbox: Path, out: Path, kill_after: int | None) -> list[dict[str, str]]
                 process.send_signal(signal.SIGKILL)
                 break
             if kill_after is None and len(lines) % 100 == 50:
-                print(f"after {len(lines)} inputs: {_megabytes(process.pid):.0f} MB", flush=True)
+                used = f"{_megabytes(process.pid):.0f} MB"
+                print(f"{arguments[0]} after {len(lines)} inputs: {used}", flush=True)
     return lines
 
 
 def main() -> None:
     with TemporaryDirectory() as inbox, TemporaryDirectory() as out:
         _make_inputs(Path(inbox))
-        *_, lines = (_run(Path(inbox), Path(out), after) for after in (*_KILLED_AFTER, None))
+        score = ["score", inbox, "-o", out, "--config", "fast"]
+        *_, lines = (_run(score, after) for after in (*_KILLED_AFTER, None))
         results = {Path(line["output_dir"]) for line in lines if line["status"] == "ok"}
         errors = sum(line["status"] == "error" for line in lines)
         assert len({line["input"] for line in lines}) == len(lines) == _INPUTS
         assert (len(results), errors) == (_INPUTS * 0.9, _INPUTS * 0.1)
         assert set(Path(out).iterdir()) == results | {Path(out, "index.html")}
         assert all({file.name for file in folder.iterdir()} == _FILES for folder in results)
-    print(f"{len(results)} whole results, {errors} errors and nothing else")
+        scored, inspected = (
+            sorted((line["input"], line["status"], line["error_code"]) for line in each)
+            for each in (lines, _run(["inspect", inbox]))
+        )
+        assert inspected == scored
+    print(f"{len(results)} whole results, {errors} errors and nothing else; inspect agrees")
 
 
 if __name__ == "__main__":

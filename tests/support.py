@@ -42,3 +42,10 @@ def pixels(path, **options):
 
 def suspicious(result):
     return [(event.kind, event.start_frame) for event in result.events if event.suspicious]
+
+
+def tagged(source, path, tags, flags="-movflags use_metadata_tags"):
+    """A copy with these tags."""
+    pairs = (part for name, value in tags.items() for part in ("-metadata", f"{name}={value}"))
+    ffmpeg("-i", source, "-c", "copy", *flags.split(), *pairs, path)
+    return path

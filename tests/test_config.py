@@ -75,3 +75,10 @@ def test_presets_name_exact_weights(preset):
 def test_an_absent_device_is_an_error():
     with pytest.raises(fzip.ConfigError, match="'cuda:99' is absent"):
         resolve_device("cuda:99")
+
+
+def test_set_changes_the_preset_and_a_file_still_overrides_it(tmp_path):
+    (tmp_path / "a.yaml").write_text("preset: paper\nepsilon: 0.05")
+    chosen = parse_overrides(["preset=fast"])
+    assert load_config(**chosen) == load_config("fast")
+    assert load_config(tmp_path / "a.yaml", **chosen) == load_config("fast", epsilon=0.05)

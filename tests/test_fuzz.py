@@ -3,13 +3,17 @@
 import os
 
 import numpy as np
+import pytest
 
+from tests.signing import Authority
 from tests.support import cli, json_lines, make_clip
 
+_CASES = int(os.environ.get("FZIP_FUZZ_CASES", 36))
+_TAGS = "-metadata location=+48.8584+002.2945/ -metadata creation_time=2021-03-04T05:06:07Z"
 _FIXTURES = {
-    "a.mp4": "-movflags +faststart",
+    "a.mp4": f"-movflags +faststart {_TAGS}",
     "b.mp4": "-c:v libx265 -x265-params log-level=none",
-    "c.mkv": "",
+    "c.mkv": f"-filter_complex sine=d=1.2 {_TAGS}",
     "d.webm": "",
     "e.ts": "-vf tinterlace -flags +ildct+ilme",
     "f.avi": "-c:v mjpeg",
@@ -20,11 +24,13 @@ _FIXTURES = {
 }
 
 
-def test_no_crash_hang_or_traceback(tmp_path):
-    originals = [make_clip(tmp_path / name, flags) for name, flags in _FIXTURES.items()]
-    cases, rng = int(os.environ.get("FZIP_FUZZ_CASES", 30)), np.random.default_rng(0)
-    (inbox := tmp_path / "inbox").mkdir()
-    for case in range(cases):
+@pytest.fixture(scope="module")
+def inbox(tmp_path_factory):
+    clean, inbox = tmp_path_factory.mktemp("clean"), tmp_path_factory.mktemp("inbox")
+    originals = [make_clip(clean / name, flags) for name, flags in _FIXTURES.items()]
+    originals += [Authority().sign(clean / n, clean / f"signed-{n}") for n in ("a.mp4", "i.jpg")]
+    rng = np.random.default_rng(0)
+    for case in range(_CASES):
         original = originals[case % len(originals)]
         data = np.fromfile(original, np.uint8)
         if rng.random() < 0.3:
@@ -34,8 +40,21 @@ def test_no_crash_hang_or_traceback(tmp_path):
             places = rng.integers(reach, size=rng.integers(1, 20))
             data[places] ^= rng.integers(1, 256, len(places), np.uint8)
         data.tofile(inbox / f"{case}{original.suffix}")
-    run = cli("score", inbox, "-o", tmp_path / "out", "--config", "fast", "--json", "--timeout", 60)
+    return inbox
+
+
+def survives(*command):
+    run = cli(*command, "--json")
     lines = json_lines(run.stdout)
-    assert len(lines) == cases and "Traceback" not in run.stderr
+    assert len(lines) == _CASES and "Traceback" not in run.stderr
     assert not [x["error"] for x in lines if x["error_code"] in {"internal", "crashed", "timeout"}]
-    assert {"partial", "error"} <= {line["status"] for line in lines}
+    return {line["status"] for line in lines}
+
+
+def test_score(tmp_path, inbox):
+    flags = "-o", tmp_path, "--config", "fast", "--timeout", 60
+    assert {"partial", "error"} <= survives("score", inbox, *flags)
+
+
+def test_inspect(inbox):
+    assert {"ok", "partial", "error"} == survives("inspect", inbox)

@@ -119,8 +119,8 @@ def find_inputs(
 
 def _check_writable(summary: Path) -> None:
     """Before the work, not after it. A folder that is missing will be made."""
-    if summary.is_dir():
-        raise ConfigError(f"--summary {summary} is a folder, not a file")
+    if summary.exists() and not summary.is_file():  # it would be replaced, not written to
+        raise ConfigError(f"--summary {summary} is a folder, a pipe or a device, not a file")
     try:
         folder = next(parent for parent in summary.absolute().parents if parent.exists())
         tempfile.TemporaryFile(dir=folder).close()

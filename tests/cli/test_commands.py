@@ -1,3 +1,4 @@
+import json
 import os
 import resource
 import shutil
@@ -27,6 +28,9 @@ NAMES = [
         ("score a.mp4 --config nothing", "'nothing'"),
         ("score a.mp4 --outputs film", "'film'"),
         ("score a.mp4 --shard 3/2", "3/2"),
+        ("score a.mp4 --max-pixels 99999999999999999999", "max_pixels"),
+        ("score a.mp4 --set preset=slow", "'slow'"),
+        ("score a.mp4 --examiners jumps,luck", "'luck'"),
         ("ask a.mp4", "QUESTION"),
     ],
 )
@@ -55,12 +59,16 @@ def test_a_batch_of_odd_names_and_bad_files_and_its_rerun(tmp_path, clip):
 
 
 def test_interrupted_runs_are_finished_by_the_same_command(tmp_path):
+    def heed_ctrl_c():  # tests that run in a shell's background inherit it as ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     for frames in range(20, 26):
         make_clip(tmp_path / f"{frames}.mp4", frames=frames)
     arguments = ["score", ".", "--config", "fast", "--json"]
     for stop, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130), (None, 1)):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen([*FZIP, *arguments], cwd=tmp_path, process_group=0, **pipes) as run:
+        group = {"process_group": 0, "preexec_fn": heed_ctrl_c}
+        with subprocess.Popen([*FZIP, *arguments], cwd=tmp_path, **group, **pipes) as run:
             run.stdout.readline()
             if stop:
                 os.killpg(run.pid, stop)
@@ -90,3 +98,34 @@ def test_help_has_examples_and_the_shell_completes():
         "COMP_CWORD": "2",
     }
     assert cli(env=os.environ | asking).stdout.split() == ["--fail-on-findings"]
+
+
+@pytest.mark.parametrize("summary", ["folder", "pipe", "file/ranked.csv"])
+def test_an_unwritable_summary_is_refused_before_the_work(tmp_path, clip, summary):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    os.mkfifo(tmp_path / "pipe")
+    run = cli("score", clip, "--summary", summary, cwd=tmp_path)
+    assert run.returncode == 2 and f"--summary {summary}" in run.stderr
+    assert not run.stdout and not (tmp_path / "fzip-out").exists()
+
+
+@pytest.mark.parametrize("command", ["score --config fast --outputs report", "inspect"])
+def test_an_output_stream_in_cp1252(tmp_path, clip, command):
+    names = [shutil.copy(clip, tmp_path / name).name for name in ("видео.mp4", "é.mp4")]
+    windows = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    run = cli(*command.split(), *names, "нет.mp4", cwd=tmp_path, **windows)
+    assert run.returncode == 1 and run.stderr.count("\n") == 1 and "no such file" in run.stderr
+    assert "é.mp4" in run.stdout and "\\u0432" in run.stdout
+
+
+def test_the_listed_examiners_can_be_chosen(tmp_path, clip):
+    listed = {line["name"]: line for line in json_lines(cli("examiners", "--json").stdout)}
+    assert listed["credentials"]["kinds"] == ["credentials_altered"]
+    flags = "--examiners", "Jumps, consistency", "--set", "preset=fast", "--outputs", "report"
+    (line,) = json_lines(cli("score", clip, *flags, "--json", cwd=tmp_path).stdout)
+    report = json.loads((tmp_path / line["output_dir"] / "report.json").read_text())
+    ran = {name for name, check in report["checks"].items() if check["status"] == "ran"}
+    assert ran == {"jumps", "consistency"} and report["checks"].keys() == listed.keys()
+    assert listed["repeats"]["looks_for"] in report["assessment"].partition("Not checked")[2]
+    assert report["provenance"]["settings"]["preset"] == "fast"

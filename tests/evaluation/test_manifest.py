@@ -12,6 +12,8 @@ CLEAN = "clip,label,start_frame\né.mp4,forged,3\n"
         ("a.csv", "\ufeff" + CLEAN.replace("\n", "\r\n")),
         ("a.csv", CLEAN.replace(",", ";") + ";;\n\n"),
         ("a.CSV", "\nClip, Label, Start Frame\n,,\né.mp4, FORGED, 3.0"),
+        ("a.csv", "sep=;\r\n" + CLEAN.replace(",", ";")),
+        ("a.csv", '\ufeff"sep=,"\n' + CLEAN),
         ("a.tsv", CLEAN.replace(",", "\t")),
         ("a.yaml", "- clip: é.mp4\n  Label: Forged\n  start_frame: 3"),
     ],

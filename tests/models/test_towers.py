@@ -95,3 +95,28 @@ def test_an_unsupported_architecture_is_named(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(fzip.ConfigError, match="'bert'"):
         load(tmp_path).load()
+
+
+@pytest.mark.parametrize("setting", [{"layers": 1}, {"scorer_size": 32}])
+def test_open_clip_refuses_what_it_cannot_apply(tmp_path, setting):
+    tiny_models.open_clip_vit(tmp_path)
+    with pytest.raises(fzip.ConfigError, match="`layers` and `scorer_size` cannot apply"):
+        load(f"open_clip:{tmp_path}", **setting).load()
+
+
+@torch.no_grad()
+def test_a_vlm_takes_layers_and_refuses_another_size(llava):
+    shallow, usual = load(llava, layers=1).scorer, load(llava).scorer
+    assert (shallow.layers, usual.layers) == (1, 2)
+    assert not torch.allclose(*(each.encode(images(each)).patches for each in (shallow, usual)))
+    with pytest.raises(fzip.ConfigError, match="runs at 56 pixels"):
+        load(llava, scorer_size=112).load()
+    with pytest.raises(fzip.ConfigError, match="layers is 9"):
+        load(llava, layers=9).load()
+
+
+@pytest.mark.parametrize("model_type", ["siglip2", "siglip2_vision_model"])
+def test_a_naflex_model_is_refused_by_name(tmp_path, model_type):
+    transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
+    with pytest.raises(fzip.ConfigError, match="NaFlex"):
+        load(tmp_path).load()

@@ -45,7 +45,8 @@ def read_credentials(path: Path, trust: str | None) -> tuple[Credentials | None,
     import c2pa
 
     # A list may hold the authorities that issue certificates, or the signers' own.
-    anchors = {"trust": {"trust_anchors": trust, "allowed_list": trust}} if trust else {}
+    listed = {"trust_kind": "manifest", "trust_anchors": trust, "allowed_list": trust}
+    anchors = {"trust": {"anchors": [listed]}} if trust else {}
     with c2pa.Context.from_dict(_OFFLINE | anchors) as context, path.open("rb") as file:
         try:
             with c2pa.Reader(file, context=context) as reader:
