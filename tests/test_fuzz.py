@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from tests.signing import Authority
-from tests.support import cli, json_lines, make_clip
+from tests.support import cli, ffmpeg, json_lines, make_clip
 
-_CASES = int(os.environ.get("FZIP_FUZZ_CASES", 36))
+_CASES = int(os.environ.get("FZIP_FUZZ_CASES", 39))
 _TAGS = "-metadata location=+48.8584+002.2945/ -metadata creation_time=2021-03-04T05:06:07Z"
 _FIXTURES = {
     "a.mp4": f"-movflags +faststart {_TAGS}",
     "b.mp4": "-c:v libx265 -x265-params log-level=none",
-    "c.mkv": f"-filter_complex sine=d=1.2 {_TAGS}",
+    "c.mkv": _TAGS,
     "d.webm": "",
     "e.ts": "-vf tinterlace -flags +ildct+ilme",
     "f.avi": "-c:v mjpeg",
@@ -28,6 +28,8 @@ _FIXTURES = {
 def inbox(tmp_path_factory):
     clean, inbox = tmp_path_factory.mktemp("clean"), tmp_path_factory.mktemp("inbox")
     originals = [make_clip(clean / name, flags) for name, flags in _FIXTURES.items()]
+    ffmpeg("-i", originals[0], "-f", "lavfi", "-i", "sine=d=1.2", "-c:v", "copy", clean / "k.mov")
+    originals += [clean / "k.mov"]
     originals += [Authority().sign(clean / n, clean / f"signed-{n}") for n in ("a.mp4", "i.jpg")]
     rng = np.random.default_rng(0)
     for case in range(_CASES):

@@ -29,6 +29,7 @@ class Dinov2:
         self._gated = config.get("use_swiglu_ffn", False)
         self._standardise = standardise(request.weights, request, _IMAGENET_PIXELS)
         self._weights = _read(request, self.layers)
+        self._unbiased = () if config.get("qkv_bias", True) else ("query", "key", "value")
         self._positions: dict[tuple[int, int], Tensor] = {}
 
     def encode(self, images: Tensor) -> Tokens:
@@ -82,8 +83,9 @@ class Dinov2:
     def _norm(self, name: str, x: Tensor) -> Tensor:
         return F.layer_norm(x, x.shape[-1:], *self._pair(name), self._epsilon)
 
-    def _pair(self, name: str) -> tuple[Tensor, Tensor]:
-        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+    def _pair(self, name: str) -> tuple[Tensor, Tensor | None]:
+        bias = None if name.endswith(self._unbiased) else self._weights[f"{name}.bias"]
+        return self._weights[f"{name}.weight"], bias
 
 
 class _Checkpoint(dict[str, Tensor]):

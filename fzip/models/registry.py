@@ -15,6 +15,8 @@ VLMS = {
 ENCODERS = VLMS | {
     "siglip": "towers.Siglip",
     "siglip_vision_model": "towers.Siglip",
+    "siglip2": "towers.NaFlex",
+    "siglip2_vision_model": "towers.NaFlex",
     "clip": "towers.Clip",
     "clip_vision_model": "towers.Clip",
     "dinov2": "dinov2.Dinov2",

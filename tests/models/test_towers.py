@@ -115,8 +115,19 @@ def test_a_vlm_takes_layers_and_refuses_another_size(llava):
         load(llava, layers=9).load()
 
 
-@pytest.mark.parametrize("model_type", ["siglip2", "siglip2_vision_model"])
-def test_a_naflex_model_is_refused_by_name(tmp_path, model_type):
-    transformers.AutoConfig.for_model(model_type).save_pretrained(tmp_path)
-    with pytest.raises(fzip.ConfigError, match="NaFlex"):
-        load(tmp_path).load()
+@pytest.mark.parametrize("side", [None, 96])
+@torch.no_grad()
+def test_a_naflex_model(tmp_path, side):
+    small = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    small |= {"num_hidden_layers": 3}
+    torch.manual_seed(0)
+    config = transformers.Siglip2Config(
+        vision_config=small | {"num_patches": 16}, text_config=small
+    )
+    (stock := transformers.Siglip2Model(config).eval()).save_pretrained(tmp_path)
+    encoder = load(tmp_path, scorer_size=side).scorer
+    assert encoder.size == (side or 64,) * 2
+    processor = transformers.Siglip2ImageProcessor(max_num_patches=encoder.grid[0] ** 2)
+    given = processor(list(images(encoder)), do_rescale=False, return_tensors="pt")
+    expected = stock.vision_model(**given, output_hidden_states=True).hidden_states[-2]
+    torch.testing.assert_close(encoder.encode(images(encoder)).patches, expected)
