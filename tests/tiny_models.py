@@ -80,12 +80,12 @@ def clip(folder):
     return _save(folder, tf.CLIPModel, tf.CLIPConfig(vision_config=vision, text_config=_SMALL))
 
 
-def open_clip_vit(folder):
+def open_clip_vit(folder, **vision):
     import open_clip
 
     config = {
         "embed_dim": 16,
-        "vision_cfg": {"image_size": 64, "patch_size": 16, "width": 64, "layers": 2},
+        "vision_cfg": {"image_size": 64, "patch_size": 16, "width": 64, "layers": 2} | vision,
         "text_cfg": {"context_length": 4, "vocab_size": 8, "width": 16, "heads": 1, "layers": 1},
     }
     torch.manual_seed(0)

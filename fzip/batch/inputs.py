@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from os.path import lexists
 from pathlib import Path
@@ -23,7 +24,7 @@ def read_list(source: str) -> list[str]:
         raise ConfigError(f"--from {source}: {error.strerror}") from error
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ConfigError(f"--from {source} is UTF-16 text; save it as UTF-8")
-    text = data.decode("utf-8-sig", "surrogateescape")
+    text = data.removeprefix(BOM_UTF8).decode(sys.getfilesystemencoding(), "surrogateescape")
     if "\0" in text:
         return [name for name in text.split("\0") if name.strip()]
     lines = (line for line in re.split("\r?\n", text) if line.strip())

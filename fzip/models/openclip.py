@@ -1,6 +1,6 @@
 """Any ViT that open_clip knows: its last layer, through `ln_post` and the projection."""
 
-from typing import Any
+from typing import Any, cast
 
 import open_clip
 from torch import Tensor
@@ -19,14 +19,17 @@ class OpenClip:
             raise ConfigError(
                 f"{name} runs whole and at its own size, so `layers` and `scorer_size` cannot apply"
             )
-        self._visual = visual = _create(request.weights).visual
+        self._visual = visual = cast(Any, getattr(_create(request.weights), "visual", None))
         self._trunk = trunk = getattr(visual, "trunk", None)  # set where timm supplies the ViT
         if hasattr(visual, "transformer"):
             self.grid, self.layers = tuple(visual.grid_size), len(visual.transformer.resblocks)
             if visual.attn_pool is not None:
                 self.projector = "identity (this model projects only its pooled queries)"
         elif trunk is not None and hasattr(trunk, "num_prefix_tokens"):
-            self.grid, self.layers = tuple(trunk.patch_embed.grid_size), len(trunk.blocks)
+            # A NaFlex trunk has no grid of its own, and another name for this part.
+            patch = (trunk.embeds if hasattr(trunk, "embeds") else trunk.patch_embed).patch_size
+            self.grid = visual.image_size[0] // patch[0], visual.image_size[1] // patch[1]
+            self.layers = len(trunk.blocks)
         else:
             raise ConfigError(f"{name} is not a vision transformer", "model")
         visual.to(request.device, request.dtype).eval().requires_grad_(False)

@@ -129,3 +129,10 @@ def test_the_listed_examiners_can_be_chosen(tmp_path, clip):
     assert ran == {"jumps", "consistency"} and report["checks"].keys() == listed.keys()
     assert listed["repeats"]["looks_for"] in report["assessment"].partition("Not checked")[2]
     assert report["provenance"]["settings"]["preset"] == "fast"
+
+
+def test_a_list_names_its_files_in_any_locale(tmp_path, clip):
+    shutil.copy(clip, tmp_path / "é.mp4")
+    (tmp_path / "list").write_bytes("é.mp4\n".encode())
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert cli("inspect", "--from", "list", cwd=tmp_path, env=ascii_only).returncode == 0

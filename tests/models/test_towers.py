@@ -131,3 +131,13 @@ def test_a_naflex_model(tmp_path, side):
     given = processor(list(images(encoder)), do_rescale=False, return_tensors="pt")
     expected = stock.vision_model(**given, output_hidden_states=True).hidden_states[-2]
     torch.testing.assert_close(encoder.encode(images(encoder)).patches, expected)
+
+
+@pytest.mark.parametrize("trunk", ["vit_base_patch16_siglip_224", "naflexvit_base_patch16_siglip"])
+@torch.no_grad()
+def test_open_clip_with_a_trunk_from_timm(tmp_path, trunk):
+    options = {"depth": 1, "embed_dim": 48} | ({} if "naflex" in trunk else {"img_size": 64})
+    timm = {"timm_model_name": trunk, "timm_pool": "map", "timm_model_kwargs": options}
+    tiny_models.open_clip_vit(tmp_path, **timm)
+    encoder = load(f"open_clip:{tmp_path}").scorer
+    assert encoder.grid == (4, 4) and encoder.encode(images(encoder)).patches.shape == (2, 16, 16)
