@@ -51,7 +51,7 @@ def inspect(
         result = _inspect(name, settings)
         if isinstance(result, Outcome):
             line = result.as_dict() | {"file": None}
-            terminal.error(line["error"])
+            terminal.error(str(result.error))
         else:
             status = "partial" if result.truncated else "ok"
             line = {"input": name, "status": status, "error": None, "error_code": None}

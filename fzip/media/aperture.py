@@ -22,7 +22,7 @@ def hidden_margins(container: InputContainer, stream: VideoStream) -> Margins:
         level = av.logging.get_level()
         av.logging.set_level(av.logging.INFO)
         try:
-            summary = container.dumps_format()
+            summary = container.dumps_format()  # type: ignore[attr-defined]  # not in its stubs
         finally:
             av.logging.set_level(level)
     for section in re.split(r"\n +Stream #0:", summary)[1:]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,16 @@ from fzip.media.filters import Decoded
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
+# Pillow's, by FFmpeg's name for the codec.
+PLUGINS = {
+    "mjpeg": ("PIL.JpegImagePlugin", "JpegImageFile"),
+    "png": ("PIL.PngImagePlugin", "PngImageFile"),
+    "apng": ("PIL.PngImagePlugin", "PngImageFile"),
+    "tiff": ("PIL.TiffImagePlugin", "TiffImageFile"),
+    "webp": ("PIL.WebPImagePlugin", "WebPImageFile"),
+    "av1": ("PIL.AvifImagePlugin", "AvifImageFile"),
+    "hevc": ("pillow_heif", "HeifImageFile"),
+}
 _WEBP_FLAGS_AT, _WEBP_ANIMATED = 20, 0x02  # a byte of the VP8X chunk, and its bit
 _FAILURES = (OSError, EOFError, RuntimeError, SyntaxError, ValueError)  # Pillow's, for bad data
 
@@ -53,22 +64,22 @@ class ImageDecoder:
                 return
             picture = av.VideoFrame.from_ndarray(pixels, "rgba" if mode == "RGBA" else "rgb24")
             if number == 0:
-                picture.key_frame, picture.pict_type = True, PictureType.I
+                picture.key_frame = True  # type: ignore[misc]  # read-only in its stubs alone
+                picture.pict_type = PictureType.I
             yield Decoded(picture, milliseconds / 1000, False, False)
             milliseconds += image.info.get("duration", 0)
             self.last_shown = image.info.get("duration", 0) / 1000
 
 
+def image_class(codec: str) -> type["ImageFile"]:
+    """Unlike `Image.open`, a plugin's own class leaves the limit on pixels to fzip."""
+    module, name = PLUGINS[codec]
+    return getattr(import_module(module), name)
+
+
 @contextmanager
 def open_image(path: Path, codec: str) -> Iterator[ImageDecoder]:
-    """By the plugin's own class, so that the limit on pixels is fzip's and not Pillow's."""
-    plugin: type[ImageFile]
-    if codec == "webp":
-        from PIL.WebPImagePlugin import WebPImageFile as plugin
-    elif codec == "av1":
-        from PIL.AvifImagePlugin import AvifImageFile as plugin
-    else:
-        from pillow_heif import HeifImageFile as plugin
+    plugin = image_class(codec if codec in {"webp", "av1"} else "hevc")  # which reads any HEIF
     try:
         image = plugin(path)
     except _FAILURES as error:

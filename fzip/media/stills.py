@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 import av
 import av.logging
@@ -34,7 +35,7 @@ def without_trailer(
 
 
 def _size(packet: Packet, stream: VideoStream, options: dict[str, str]) -> tuple[int, int] | None:
-    decoder = av.VideoCodecContext.create(stream.codec_context.name, "r")
+    decoder = cast(av.VideoCodecContext, av.CodecContext.create(stream.codec_context.name, "r"))
     decoder.thread_count, decoder.options = 1, dict(options)
     with av.logging.Capture():  # or the stream's own decoder would take the blame
         try:

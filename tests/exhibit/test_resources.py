@@ -11,6 +11,7 @@ import fzip
 from fzip.common.progress import Monitor
 from fzip.config import load_config
 from fzip.exhibit import scan
+from fzip.media.decode import Decoder
 from fzip.pipeline import Pipeline
 from tests.support import SAMPLES, make_clip
 
@@ -73,3 +74,18 @@ def test_a_folder_that_lost_an_output_is_written_again(tmp_path, clip):
     result = fzip.score(clip, examiners="jumps")
     (result.save(tmp_path) / "overlay.mp4").unlink()
     assert (result.save(tmp_path) / "overlay.mp4").exists()
+
+
+@pytest.mark.parametrize("config", ["default", "paper"])
+def test_prune_decodes_its_input_at_most_twice(tmp_path, llava, monkeypatch, config):
+    """Once to examine it, and then only as much as it takes to reach the frames that are kept."""
+    decoded, decode = [], Decoder._decode
+
+    def counted(decoder):
+        for frame in decode(decoder):
+            decoded.append(frame.timestamp)
+            yield frame
+
+    monkeypatch.setattr(Decoder, "_decode", counted)
+    fzip.prune(make_clip(tmp_path / "a.mp4", "-g 10", frames=60), config=config, model=llava)
+    assert 0 < len(decoded) <= 2 * 60

@@ -76,7 +76,7 @@ def key_frame_breaks(layout: Layout) -> Iterator[Inconsistency]:
         return
     for place in np.flatnonzero(~_on_beat(np.diff(keys), beat)) + 1:
         before, frame = keys[place - 1], keys[place]
-        if before and not _keeps_beat(keys, place, beat):  # the first interval is often short
+        if before and not _keeps_beat(keys, int(place), beat):  # the first interval is often short
             yield Inconsistency(
                 kind="key_frame_break",
                 suspicious=False,

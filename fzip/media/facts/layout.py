@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from fzip.media.container import Packet, is_heif, open_container, video_streams
+from fzip.media.container import is_heif, open_container, video_streams
 from fzip.media.decode import reports_damage
 from fzip.media.facts.model import Track
 from fzip.media.probe import StreamInfo
@@ -97,7 +97,7 @@ def _read_packets(
     return ends if layout.whole else {}
 
 
-def _packets(container: InputContainer) -> Iterator[Packet | None]:
+def _packets(container: InputContainer) -> Iterator["av.Packet[Stream] | None"]:
     """Those of every stream, and then None if the file breaks off."""
     packets = (packet for packet in container.demux() if packet.size)
     while True:

@@ -2,20 +2,11 @@
 
 import warnings
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-# By codec. A plugin's own class is used so that the limit on pixels is fzip's and not Pillow's.
-_PLUGINS = {
-    "mjpeg": ("PIL.JpegImagePlugin", "JpegImageFile"),
-    "png": ("PIL.PngImagePlugin", "PngImageFile"),
-    "apng": ("PIL.PngImagePlugin", "PngImageFile"),
-    "tiff": ("PIL.TiffImagePlugin", "TiffImageFile"),
-    "webp": ("PIL.WebPImagePlugin", "WebPImageFile"),
-    "av1": ("PIL.AvifImagePlugin", "AvifImageFile"),
-    "hevc": ("pillow_heif", "HeifImageFile"),
-}
+from fzip.media.images import PLUGINS, image_class
+
 _ZONES = {
     "datetime": "offsettime",
     "datetimeoriginal": "offsettimeoriginal",
@@ -24,14 +15,13 @@ _ZONES = {
 
 
 def picture_tags(path: Path, codec: str) -> dict[str, str]:
-    if codec not in _PLUGINS:
+    if codec not in PLUGINS:
         return {}
     from PIL.ExifTags import IFD, TAGS
 
-    module, plugin = _PLUGINS[codec]
     with (
         warnings.catch_warnings(action="ignore"),  # Pillow warns of each tag that it leaves out
-        getattr(import_module(module), plugin)(path) as image,
+        image_class(codec)(path) as image,
     ):
         exif = image.getexif()  # first, since this finds the text that follows a PNG's pixels
         named = {str(name).lower(): value for name, value in image.info.items()}
