@@ -74,6 +74,6 @@ def _create(weights: Weights) -> Any:
         name = f"local-dir:{weights.path}"
     try:
         return open_clip.create_model(name, require_pretrained=True, **options)
-    except (OSError, RuntimeError, ValueError) as error:
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise ConfigError(f"cannot load {weights.name}: {reason}", "model") from error
