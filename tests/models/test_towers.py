@@ -95,3 +95,49 @@ def test_an_unsupported_architecture_is_named(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(fzip.ConfigError, match="'bert'"):
         load(tmp_path).load()
+
+
+@pytest.mark.parametrize("setting", [{"layers": 1}, {"scorer_size": 32}])
+def test_open_clip_refuses_what_it_cannot_apply(tmp_path, setting):
+    tiny_models.open_clip_vit(tmp_path)
+    with pytest.raises(fzip.ConfigError, match="`layers` and `scorer_size` cannot apply"):
+        load(f"open_clip:{tmp_path}", **setting).load()
+
+
+@torch.no_grad()
+def test_a_vlm_takes_layers_and_refuses_another_size(llava):
+    shallow, usual = load(llava, layers=1).scorer, load(llava).scorer
+    assert (shallow.layers, usual.layers) == (1, 2)
+    assert not torch.allclose(*(each.encode(images(each)).patches for each in (shallow, usual)))
+    with pytest.raises(fzip.ConfigError, match="runs at 56 pixels"):
+        load(llava, scorer_size=112).load()
+    with pytest.raises(fzip.ConfigError, match="layers is 9"):
+        load(llava, layers=9).load()
+
+
+@pytest.mark.parametrize("side", [None, 96])
+@torch.no_grad()
+def test_a_naflex_model(tmp_path, side):
+    small = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    small |= {"num_hidden_layers": 3}
+    torch.manual_seed(0)
+    config = transformers.Siglip2Config(
+        vision_config=small | {"num_patches": 16}, text_config=small
+    )
+    (stock := transformers.Siglip2Model(config).eval()).save_pretrained(tmp_path)
+    encoder = load(tmp_path, scorer_size=side).scorer
+    assert encoder.size == (side or 64,) * 2
+    processor = transformers.Siglip2ImageProcessor(max_num_patches=encoder.grid[0] ** 2)
+    given = processor(list(images(encoder)), do_rescale=False, return_tensors="pt")
+    expected = stock.vision_model(**given, output_hidden_states=True).hidden_states[-2]
+    torch.testing.assert_close(encoder.encode(images(encoder)).patches, expected)
+
+
+@pytest.mark.parametrize("trunk", ["vit_base_patch16_siglip_224", "naflexvit_base_patch16_siglip"])
+@torch.no_grad()
+def test_open_clip_with_a_trunk_from_timm(tmp_path, trunk):
+    options = {"depth": 1, "embed_dim": 48} | ({} if "naflex" in trunk else {"img_size": 64})
+    timm = {"timm_model_name": trunk, "timm_pool": "map", "timm_model_kwargs": options}
+    tiny_models.open_clip_vit(tmp_path, **timm)
+    encoder = load(f"open_clip:{tmp_path}").scorer
+    assert encoder.grid == (4, 4) and encoder.encode(images(encoder)).patches.shape == (2, 16, 16)
