@@ -1,8 +1,8 @@
 # Birth-death transport fused with motion and texture cues. `make fit` refits the weights.
 method: fused
 scorer: facebook/dinov2-small@ed25f3a31f01632728cabb09d1542f84ab7b0056
-layers: 2
-scorer_size: 224
+layers: 1
+scorer_size: 168
 model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89f0f6963709
 grid: 32
 calibration: default

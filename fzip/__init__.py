@@ -10,6 +10,7 @@ from fzip.errors import ConfigError, FzipError, InputError, OutputError
 
 __version__ = "0.1.0"
 __all__ = [
+    "Answer",
     "ConfigError",
     "Event",
     "FzipError",
@@ -18,6 +19,8 @@ __all__ = [
     "PruneResult",
     "ScoreResult",
     "TransportScores",
+    "ask",
+    "attach",
     "prune",
     "score",
     "select",
@@ -25,16 +28,20 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from fzip.api import PruneResult, ScoreResult, prune, score
+    from fzip.api import PruneResult, ScoreResult, ask, prune, score
     from fzip.judgement.events import Event
-    from fzip.signals.paper import select
     from fzip.signals.transport import TransportScores, transport_scores
+    from fzip.vlm.answering import Answer
+    from fzip.vlm.attaching import attach
+    from fzip.vlm.selection import select
 
 _HOMES = {
-    **dict.fromkeys(("PruneResult", "ScoreResult", "prune", "score"), "api"),
+    **dict.fromkeys(("PruneResult", "ScoreResult", "ask", "prune", "score"), "api"),
     **dict.fromkeys(("TransportScores", "transport_scores"), "signals.transport"),
     "Event": "judgement.events",
-    "select": "signals.paper",
+    "Answer": "vlm.answering",
+    "attach": "vlm.attaching",
+    "select": "vlm.selection",
 }
 
 
