@@ -21,6 +21,7 @@ __all__ = [
     "TransportScores",
     "ask",
     "attach",
+    "inspect",
     "prune",
     "score",
     "select",
@@ -30,6 +31,7 @@ __all__ = [
 if TYPE_CHECKING:
     from fzip.api import PruneResult, ScoreResult, ask, prune, score
     from fzip.judgement.events import Event
+    from fzip.media.facts.inspecting import inspect
     from fzip.signals.transport import TransportScores, transport_scores
     from fzip.vlm.answering import Answer
     from fzip.vlm.attaching import attach
@@ -42,6 +44,7 @@ _HOMES = {
     "Answer": "vlm.answering",
     "attach": "vlm.attaching",
     "select": "vlm.selection",
+    "inspect": "media.facts.inspecting",
 }
 
 
