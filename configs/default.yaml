@@ -6,6 +6,12 @@ scorer_size: 168
 model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89f0f6963709
 grid: 32
 calibration: default
+context: 0.34
+even:  # when prune or ask samples evenly: scattered frames show no events, and can afford more layers
+  layers: 2
+  scorer_size: 224
+  examiners: []
+  context: 0
 weights:
   sudden:
     sudden_birth: 2.7

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -51,6 +52,29 @@ def _names(value: object) -> object:
     return sorted({str(name).strip().lower() for name in names} - {""})
 
 
+def _spans(text: str) -> list[range]:
+    """`12,36-40` as rising ranges that do not touch."""
+    bounds = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise ValueError("(--frames) should be frame numbers and rising ranges, as in 12,36-40")
+        bounds.append((int(match[1]), int(match[2] or match[1]) + 1))
+    spans: list[range] = []
+    for start, stop in sorted(bounds):
+        joined = spans.pop() if spans and start <= spans[-1].stop else range(start, stop)
+        spans.append(range(joined.start, max(joined.stop, stop)))
+    return spans
+
+
+def _frame_list(value: object) -> str:
+    """Text, a number or numbers, in one spelling, so that equal choices name one result."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        value = ",".join(str(n.item() if hasattr(n, "item") else n) for n in value)
+    spans = _spans(str(value))
+    return ",".join(f"{s.start}-{s.stop - 1}" if s[1:] else str(s.start) for s in spans)
+
+
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Seconds = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
 
@@ -69,6 +93,7 @@ class Config(BaseModel):
     model: str
     processor: str | None = None
     preprocess: Annotated[Literal["whole", "native"], _Lower] = "whole"
+    prompt: Annotated[Literal["auto", "chat", "raw"], _Lower] = "auto"
     device: Annotated[str, BeforeValidator(_device)] = "auto"
     dtype: Annotated[Literal["auto", "float32", "float16", "bfloat16"], _Lower] = "auto"
 
@@ -89,6 +114,8 @@ class Config(BaseModel):
     trust_list: str | None = None
     location: bool = True
 
+    sampling: Annotated[Literal["evidence", "even"], _Lower] = "even"
+    take: Annotated[str, BeforeValidator(_frame_list)] | None = None
     fps: float | None = Field(None, gt=0)
     start: Seconds | None = None
     end: Seconds | None = None
@@ -97,6 +124,8 @@ class Config(BaseModel):
     sequence: bool = False
 
     ratio: Annotated[float, AfterValidator(_ratio)] = 0.25
+    budget: int | None = Field(None, ge=1)
+    context: float = Field(0.0, ge=0, le=1)
     fast: bool = False
     drift: float = Field(0.9, ge=0)
 
@@ -108,6 +137,10 @@ class Config(BaseModel):
     def _consistent(self) -> Self:
         if self.end is not None and self.end <= (self.start or 0):
             raise ValueError(f"end ({self.end:g}) must be after start ({self.start or 0:g})")
+        if self.take and (self.fps or self.max_frames):
+            raise ValueError("--frames names every frame to take; leave out --fps and --max-frames")
+        if self.method == "paper" and self.sampling == "evidence":
+            raise ValueError("--sampling evidence needs events, and the paper's method seeks none")
         if self.method == "paper" and self.fast:
             raise ValueError("--fast needs a cheap scorer; the paper's method runs the whole tower")
         if self.method == "fused" and not (self.weights and all(self.weights.values())):
@@ -118,6 +151,20 @@ class Config(BaseModel):
     def has_one_model(self) -> bool:
         """The paper scores the very tokens that it keeps."""
         return self.method == "paper"
+
+    @property
+    def named_frames(self) -> list[range]:
+        return _spans(self.take) if self.take else []
+
+    @property
+    def examined(self) -> Self:
+        """What the pass over an input follows, when frames and tokens are then chosen from it."""
+        changes: dict[str, object] = {}
+        if self.sampling == "evidence":
+            changes |= {"fps": None, "max_frames": None}
+        if self.has_one_model and (self.budget or self.context):
+            changes |= {"ratio": 1.0}  # its pass keeps tokens, and cannot yet know which are wanted
+        return self.model_copy(update=changes)
 
     @property
     def solver(self) -> tuple[float, int, float, float]:
@@ -143,17 +190,24 @@ def load_config(
     if name not in preset_names():
         raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
     preset = read_mapping(PRESETS / f"{name}.yaml")
-    chosen = file | {
+    preset_even, file_even = _even_section(preset, name), _even_section(file, source)
+    given = {
         key: None if value is UNSET else os.fspath(value) if isinstance(value, Path) else value
         for key, value in flags.items()
         if value is not None
     }
+    chosen = file | given
+    is_paper = str((preset | chosen)["method"]).lower() == "paper"
+    if command != "score":
+        sampling = _sampling(chosen, command, is_paper=is_paper)
+        if str(sampling).lower() == "even":
+            preset, chosen = preset | preset_even, file | file_even | given
+        chosen["sampling"] = sampling
+        if chosen.get("take") is None and not chosen.keys() & _VLM_SAMPLING.keys():
+            chosen |= _VLM_SAMPLING
     settings = preset | chosen | {"preset": name}
-    is_paper = str(settings["method"]).lower() == "paper"
     if is_paper:
         settings["scorer"] = settings["model"] = _one_model(preset, chosen, command)
-    if command != "score" and not chosen.keys() & _VLM_SAMPLING.keys():
-        settings |= _VLM_SAMPLING
     if command == "ask":
         settings = {"ratio": 0.1, "fast": not is_paper} | settings
     for role in ("scorer", "model"):
@@ -191,6 +245,27 @@ def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]
         if isinstance(value, str) and (path.parent / value).exists():
             settings[key] = str((path.parent / value).absolute())
     return settings
+
+
+def _even_section(settings: dict[str, Any], source: object) -> dict[str, Any]:
+    """Takes out `even`: the settings that differ when prune or ask samples evenly."""
+    section = settings.pop("even", None) or {}
+    if not isinstance(section, dict):
+        raise ConfigError(f"{source}: even must hold `key: value` lines")
+    return section
+
+
+def _sampling(chosen: dict[str, Any], command: Command, *, is_paper: bool) -> Any:
+    if chosen.get("sampling") is not None:
+        return chosen["sampling"]
+    counts_frames = chosen.get("take") is None and chosen.keys() & _VLM_SAMPLING.keys()
+    # An answer from every token is the stock model's, and waits for no examination.
+    unpruned = command == "ask" and not chosen.get("budget") and _is_one(chosen.get("ratio"))
+    return "even" if is_paper or counts_frames or unpruned else "evidence"
+
+
+def _is_one(ratio: Any) -> bool:
+    return re.fullmatch(r"1(\.0*)?", str(ratio)) is not None
 
 
 def _one_model(preset: dict[str, Any], chosen: dict[str, Any], command: Command) -> Any:

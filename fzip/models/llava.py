@@ -1,7 +1,7 @@
 """LLaVA-1.5, which reads frames as images, and LLaVA-OneVision, which pools them as video."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,11 @@ from torch import Tensor
 
 from fzip.common.geometry import Box
 from fzip.errors import ConfigError
-from fzip.models.projected import ProjectedTower
+from fzip.models.projected import Layout, Shown, SquareTower
 from fzip.models.towers import CLIP_PIXELS, SIGLIP_PIXELS
 
 
-class _LlavaTower(ProjectedTower):
+class _LlavaTower(SquareTower):
     @property
     def blocks(self) -> Sequence[Any]:
         return self.model.model.vision_tower.encoder.layers
@@ -68,13 +68,40 @@ class Llava(_LlavaTower):
         x, y = (1 - kept / width) / 2, (1 - kept / height) / 2
         return Box(x, y, 1 - x, 1 - y)
 
-    def prompt(self, question: str, times: Sequence[float], duration: float) -> tuple[Tensor, int]:
-        inputs = self.processor(
-            text=self._chat(["image"] * len(times), question),
-            images=list(self._blank_video(len(times))),
-            return_tensors="pt",
-        )
-        return inputs["input_ids"][0], self.model.config.image_token_id
+    def layout(self, question: str, times: Sequence[float], duration: float) -> Layout:
+        return self._tokenise(self._chat(["image"] * len(times), question))
+
+    def prefers_raw(self, question: str) -> bool:
+        # FakeVLM's checkpoint carries LLaVA's template, but its authors prompt it without one.
+        is_fakevlm = "fakevlm" in self.name.lower()
+        is_written_raw = question.startswith(self.processor.image_token)
+        return is_fakevlm or is_written_raw or not self.processor.chat_template
+
+    def raw_layout(self, question: str, frames: int) -> Layout:
+        marker = self.processor.image_token
+        self._check_question(question := question.removeprefix(marker))
+        return self._tokenise(marker * frames + question)
+
+    def _tokenise(self, text: str) -> Layout:
+        """Not by the processor, which needs a `patch_size` that older checkpoints lack."""
+        tokenizer, placeholder = self.processor.tokenizer, self.model.config.image_token_id
+        ids = torch.tensor(tokenizer(text)["input_ids"])
+        if ids[-1] == tokenizer.eos_token_id:  # a tokenizer saved for training ends the prompt
+            ids = ids[:-1]
+        repeats = torch.where(ids == placeholder, self.side**2, 1)
+        return Layout(ids.repeat_interleave(repeats), placeholder)
+
+    @classmethod
+    def shown(cls, model: Any, modality: str, inputs: Mapping[str, Any]) -> list[Shown]:
+        pixels, config = inputs["pixel_values"], model.config
+        side = pixels.shape[-1] // config.vision_config.patch_size
+        lengths = (inputs["input_ids"] == config.image_token_id).sum(1) // side**2
+        if lengths.sum() != len(pixels):
+            raise ConfigError(
+                f"the prompts have room for {int(lengths.sum())} of {len(pixels)} images; set the "
+                "processor's patch_size, and its num_additional_image_tokens"
+            )
+        return [Shown(clip, (side, side)) for clip in pixels.split(lengths.tolist()) if len(clip)]
 
 
 class LlavaOnevision(_LlavaTower):
@@ -100,7 +127,7 @@ class LlavaOnevision(_LlavaTower):
     def closing_tokens(self) -> Tensor:
         return self.model.model.image_newline[None]
 
-    def prompt(self, question: str, times: Sequence[float], duration: float) -> tuple[Tensor, int]:
+    def layout(self, question: str, times: Sequence[float], duration: float) -> Layout:
         inputs = self.processor(
             text=self._chat(["video"], question),
             videos=[self._blank_video(len(times))],
@@ -108,4 +135,12 @@ class LlavaOnevision(_LlavaTower):
             do_resize=False,
             return_tensors="pt",
         )
-        return inputs["input_ids"][0], self.model.config.video_token_id
+        return Layout(inputs["input_ids"][0], self.model.config.video_token_id)
+
+    @classmethod
+    def shown(cls, model: Any, modality: str, inputs: Mapping[str, Any]) -> list[Shown]:
+        if modality == "image":
+            raise ConfigError("LLaVA-OneVision cuts an image into tiles; pass frames as a video")
+        videos = inputs["pixel_values_videos"]
+        side = math.ceil(videos.shape[-1] // model.config.vision_config.patch_size / 2)
+        return [Shown(frames, (side, side), closing=1) for frames in videos]

@@ -1,13 +1,15 @@
 """What the VLM families share: a tower, then a projector into the language model's space."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import transformers
 from torch import Tensor
+from transformers.video_utils import VideoMetadata
 
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.errors import ConfigError
@@ -15,42 +17,70 @@ from fzip.models.base import Request, Tokens, standardise
 from fzip.models.pretrained import keep_layers, load_config, load_model
 from fzip.models.weights import Weights
 
+_TICKS = 1000  # a processor wants frame numbers and a rate; these make them milliseconds
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The stock prompt for unpruned frames."""
+
+    ids: Tensor  # [L]
+    placeholder: int  # the id that stands for a visual token
+    positions: Tensor | None = None  # [3, L] time, row and column, in a model that has them
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One clip among the inputs of a stock model's `generate`."""
+
+    frames: Tensor  # [T, 3, H, W], standardised
+    grid: tuple[int, int]
+    frames_per_token: int = 1
+    closing: int = 0  # learned tokens that follow the clip's own
+
 
 class ProjectedTower(ABC):
     """With `language`, the whole VLM is loaded and `model` can answer. Otherwise only vision is."""
 
     projector = "the VLM's own projector"
+    frames_per_token = 1
+    size: tuple[int, int]
     _pixels: tuple[Any, Any]
 
     def __init__(
         self, request: Request, *, processor: Weights | None = None, language: bool = False
     ) -> None:
         config = load_config(request.weights)
-        vision = config.vision_config
-        if request.size not in (None, vision.image_size):
-            raise ConfigError(
-                f"{request.weights.name} runs at {vision.image_size} pixels, so `scorer_size` "
-                f"cannot be {request.size}"
-            )
-        self.layers = keep_layers(vision, request, self._layers_read(config))
-        self.size = vision.image_size, vision.image_size
-        self.side: int = vision.image_size // vision.patch_size  # patches, before any merging
+        self.name, self._processor_files = request.weights.name, processor or request.weights
+        self.layers = keep_layers(config.vision_config, request, self._layers_read(config))
+        self._configure(config, request)
         if not language:
             config.text_config.num_hidden_layers = 0
             if hasattr(config.text_config, "layer_types"):
                 config.text_config.layer_types = []
-        self._processor_files = processor or request.weights
         self.standardise = standardise(self._processor_files, request, self._pixels)
         self.model = load_model(transformers.AutoModelForImageTextToText, config, request)
         if not language:
             self.model.set_input_embeddings(None)
             self.model.lm_head = None
 
-    def encode(self, images: Tensor) -> Tokens:
-        hidden = self.embed(self.standardise(images))
-        for block in self.blocks:
-            hidden = block(hidden, None)
-        return Tokens(self.project(hidden))
+    @property
+    def width(self) -> int:
+        """Of a token. `encode` puts `deep_layers` more of this width after each."""
+        return int(self.model.config.text_config.hidden_size)
+
+    @property
+    def deep_layers(self) -> int:
+        """How many of the language model's layers get visual features of their own."""
+        return 0
+
+    def fitted(self, width: int, height: int, frames: int) -> Self:
+        """This tower, with the `size` and `grid` that it has for such a clip."""
+        return self
+
+    def with_grid(self, grid: tuple[int, int]) -> Self:
+        """This tower on that grid, if it can have more than one."""
+        return self
 
     @cached_property
     def processor(self) -> Any:
@@ -58,12 +88,8 @@ class ProjectedTower(ABC):
             processor = transformers.AutoProcessor.from_pretrained(self._processor_files.path)
         except (OSError, ValueError):
             processor = None
-        if not getattr(processor, "chat_template", None) or not hasattr(processor, "tokenizer"):
-            raise ConfigError(
-                f"{self._processor_files.name} has no processor with a chat template; "
-                "name its base model with --processor",
-                "model",
-            )
+        if not hasattr(processor, "tokenizer"):
+            raise self._lacks("processor")
         return processor
 
     def native_images(self, frames: Sequence[np.ndarray]) -> Tensor:
@@ -85,7 +111,23 @@ class ProjectedTower(ABC):
         """Learned embeddings that the stock model puts after a video's tokens."""
         return None
 
+    def inputs(self, ids: Tensor, slots: Tensor, visual: Tensor) -> dict[str, Any]:
+        """The model's arguments for a prompt [L] whose `slots` hold the tokens `visual` [M, D]."""
+        embeddings = self.model.get_input_embeddings()(ids)
+        embeddings[slots] = visual
+        return {"inputs_embeds": embeddings[None]}
+
+    def prefers_raw(self, question: str) -> bool:
+        """Whether this model, so asked, is to be prompted without a chat template."""
+        return False
+
+    def raw_layout(self, question: str, frames: int) -> Layout:
+        raise ConfigError(f"--prompt raw is for LLaVA-1.5 models, and {self.name} is not one")
+
     def _chat(self, media: list[str], question: str) -> str:
+        if not self.processor.chat_template:
+            raise self._lacks("chat template")
+        self._check_question(question)
         content = [{"type": kind} for kind in media] + [{"type": "text", "text": question}]
         return str(
             self.processor.apply_chat_template(
@@ -93,23 +135,86 @@ class ProjectedTower(ABC):
             )
         )
 
+    def _check_question(self, question: str) -> None:
+        if not question.strip():
+            raise ConfigError("the question is empty")
+        for token in self.processor.tokenizer.added_tokens_decoder.values():
+            if token.special and token.content in question:
+                raise ConfigError(
+                    f"the question holds {token.content!r}, which this model reserves"
+                )
+
+    def _lacks(self, part: str) -> ConfigError:
+        name = self._processor_files.name
+        return ConfigError(f"{name} has no {part}; name its base model with --processor", "model")
+
     def _blank_video(self, length: int) -> np.ndarray:
         """Stands in for the frames, so that the processor lays out the stock prompt."""
         return np.zeros((length, 8, 8, 3), np.uint8)
+
+    def _timing(self, times: Sequence[float], duration: float) -> VideoMetadata:
+        return VideoMetadata(
+            total_num_frames=max(1, round(duration * _TICKS)),
+            fps=_TICKS,
+            duration=duration,
+            frames_indices=[int(time * _TICKS) for time in times],
+        )
+
+    @classmethod
+    def stock_positions(cls, model: Any, inputs: Mapping[str, Any]) -> Tensor | None:
+        """[3, B, L] of the inputs of `generate`, in a model whose tokens keep their places."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def shown(cls, model: Any, modality: str, inputs: Mapping[str, Any]) -> list[Shown]:
+        """The clips of one modality among the inputs of `generate`, in the prompts' order."""
 
     @property
     @abstractmethod
     def grid(self) -> tuple[int, int]:
         """Rows and columns of projected tokens."""
 
+    @abstractmethod
+    def _layers_read(self, config: Any) -> int:
+        """How many layers the stock model runs before its projector."""
+
+    @abstractmethod
+    def _configure(self, config: Any, request: Request) -> None:
+        """Set `size`."""
+
+    @abstractmethod
+    def encode(self, images: Tensor) -> Tokens:
+        """[B, 3, *size] in [0, 1] -> a row of tokens for each `frames_per_token` of them."""
+
+    @abstractmethod
+    def layout(self, question: str, times: Sequence[float], duration: float) -> Layout:
+        """By the checkpoint's chat template."""
+
+
+class SquareTower(ProjectedTower):
+    """CLIP's or SigLIP's layers on one square frame at a time. `--fast` can run a part of it."""
+
+    def _configure(self, config: Any, request: Request) -> None:
+        vision = config.vision_config
+        if request.size not in (None, vision.image_size):
+            raise ConfigError(
+                f"{request.weights.name} runs at {vision.image_size} pixels, so `scorer_size` "
+                f"cannot be {request.size}"
+            )
+        self.size = vision.image_size, vision.image_size
+        self.side: int = vision.image_size // vision.patch_size  # patches, before any merging
+
+    def encode(self, images: Tensor) -> Tokens:
+        hidden = self.embed(self.standardise(images))
+        for block in self.blocks:
+            hidden = block(hidden, None)
+        return Tokens(self.project(hidden))
+
     @property
     @abstractmethod
     def blocks(self) -> Sequence[Any]:
         """The tower's layers, up to the one that the projector reads."""
-
-    @abstractmethod
-    def _layers_read(self, config: Any) -> int:
-        """How many layers the stock model runs before its projector."""
 
     @abstractmethod
     def embed(self, pixels: Tensor) -> Tensor:
@@ -122,7 +227,3 @@ class ProjectedTower(ABC):
     @abstractmethod
     def sources(self, indices: Tensor) -> Tensor:
         """The positions in L that the tokens `indices` are made from."""
-
-    @abstractmethod
-    def prompt(self, question: str, times: Sequence[float], duration: float) -> tuple[Tensor, int]:
-        """The stock prompt's token ids for unpruned frames, and the id of its placeholders."""

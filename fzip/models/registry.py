@@ -11,6 +11,8 @@ VLMS = {
     "smolvlm": "smolvlm.SmolVlm",
     "llava": "llava.Llava",
     "llava_onevision": "llava.LlavaOnevision",
+    "qwen2_5_vl": "qwen.Qwen25",
+    "qwen3_vl": "qwen.Qwen3",
 }
 ENCODERS = VLMS | {
     "siglip": "towers.Siglip",
@@ -23,11 +25,15 @@ ENCODERS = VLMS | {
 
 
 def encoder_class(weights: Weights, families: dict[str, str] = ENCODERS) -> Any:
-    if weights.family not in families:
+    return family_class(weights.name, weights.family, families)
+
+
+def family_class(model: str, family: str, families: dict[str, str]) -> Any:
+    if family not in families:
         raise ConfigError(
-            f"{weights.name} has the unsupported architecture {weights.family!r}; "
+            f"{model} has the unsupported architecture {family!r}; "
             f"here fzip needs one of: {', '.join(families)}",
             "model",
         )
-    module, _, name = families[weights.family].partition(".")
+    module, _, name = families[family].partition(".")
     return getattr(import_module(f"fzip.models.{module}"), name)

@@ -21,8 +21,8 @@ class Models:
     """Each loads on first use."""
 
     def __init__(self, config: Config, command: Command) -> None:
-        self.config = config
         self.keeps_tokens, self._answers = command != "score", command == "ask"
+        self.config = config.examined if self.keeps_tokens else config  # the scan reads it here
         self.device = resolve_device(config.device)
         self.dtype = resolve_dtype(config.dtype, self.device)
 
@@ -41,6 +41,12 @@ class Models:
     def scorer(self) -> Encoder:
         """Makes the score map."""
         request = self._request(self.weights["scorer"], self.config.layers, self.config.scorer_size)
+        if getattr(encoder_class(request.weights), "frames_per_token", 1) > 1:
+            raise ConfigError(
+                f"{request.weights.name} merges frames, so it cannot score one against the next; "
+                "name it with --model, under the default or the fast preset",
+                "model",
+            )
         if self.config.has_one_model:
             return self._supplier(request)
         return _load_scorer(request, self.weights.get("processor"))

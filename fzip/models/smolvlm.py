@@ -1,19 +1,16 @@
 """SmolVLM2: a SigLIP tower, a pixel shuffle that merges square groups of patches, a linear map."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers.video_utils import VideoMetadata
 
-from fzip.models.projected import ProjectedTower
+from fzip.models.projected import Layout, Shown, SquareTower
 from fzip.models.towers import SIGLIP_PIXELS
 
-_TICKS = 1000  # the processor wants frame numbers and a rate; these make them milliseconds
 
-
-class SmolVlm(ProjectedTower):
+class SmolVlm(SquareTower):
     _pixels = SIGLIP_PIXELS
 
     @property
@@ -40,19 +37,22 @@ class SmolVlm(ProjectedTower):
         groups = self.model.model.connector.pixel_shuffle(patches, self.model.config.scale_factor)
         return groups[0, indices].flatten()
 
-    def prompt(self, question: str, times: Sequence[float], duration: float) -> tuple[Tensor, int]:
-        metadata = VideoMetadata(
-            total_num_frames=round(duration * _TICKS),
-            fps=_TICKS,
-            duration=duration,
-            frames_indices=[int(time * _TICKS) for time in times],
-        )
+    def layout(self, question: str, times: Sequence[float], duration: float) -> Layout:
         inputs = self.processor(
             text=self._chat(["video"], question),
             videos=[[self._blank_video(len(times))]],
-            video_metadata=[metadata],
+            video_metadata=[self._timing(times, duration)],
             do_sample_frames=False,
             do_resize=False,
             return_tensors="pt",
         )
-        return inputs["input_ids"][0], self.model.config.image_token_id
+        return Layout(inputs["input_ids"][0], self.model.config.image_token_id)
+
+    @classmethod
+    def shown(cls, model: Any, modality: str, inputs: Mapping[str, Any]) -> list[Shown]:
+        pixels, config = inputs["pixel_values"], model.config
+        cell = config.vision_config.patch_size * config.scale_factor
+        grid = pixels.shape[-2] // cell, pixels.shape[-1] // cell
+        # A batch is padded with frames of zeros, which the model leaves out.
+        clips = (frames[frames.flatten(1).any(1)] for frames in pixels)
+        return [Shown(frames, grid) for frames in clips if len(frames)]

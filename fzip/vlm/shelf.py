@@ -1,0 +1,69 @@
+"""Pictures put aside on disk while they are decoded, so that an input is decoded once."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from fzip.common.spool import Scratch
+from fzip.exhibit.scorers import MODEL_MAX_SIDE
+from fzip.media.picture import fit_within
+from fzip.media.reader import Video
+from fzip.media.sampling import Sample
+
+_SHELF_BYTES = 2**29  # the default 64 frames of any wide video; more are found again by seeking
+PREVIEW_SIDE = 640  # pixels: what an overlay shows
+_JPEG = cv2.IMWRITE_JPEG_QUALITY, 95
+
+
+class Shelf:
+    """The frames that will probably be taken, exactly as a model is to be shown them."""
+
+    def __init__(self, video: Video, expected: Callable[[int], bool] = lambda _: False) -> None:
+        self._video, self._expected, self._scratch = video, expected, Scratch()
+        self._held: dict[int, tuple[int, tuple[int, ...]]] = {}  # by index: offset and shape
+        self.met_damage = False  # in a frame that it had to seek
+
+    def watch(self, sample: Sample) -> None:
+        if self._expected(sample.frame.index) and self._scratch.size < _SHELF_BYTES:
+            rgb = sample.frame.at(MODEL_MAX_SIDE)
+            self._held[sample.frame.index] = self._scratch.write(rgb.tobytes()), rgb.shape
+
+    def pictures(self, indices: Sequence[int]) -> Iterator[np.ndarray]:
+        """Of rising frame numbers, whether or not they were expected."""
+        sought = self._video.select([i for i in indices if i not in self._held], MODEL_MAX_SIDE)
+        for index in indices:
+            if index in self._held:
+                offset, shape = self._held[index]
+                data = self._scratch.read(offset, math.prod(shape))
+                yield np.frombuffer(data, np.uint8).reshape(shape)
+            else:
+                frame = next(sought)
+                self.met_damage |= frame.damaged
+                yield frame.rgb
+        next(sought, None)  # a pass closes its file when it ends
+
+
+class Previews:
+    """Small, compressed copies for an overlay. They last as long as a result does."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self._places: list[tuple[int, int]] = []  # offset and length
+
+    def add(self, rgb: np.ndarray) -> None:
+        bgr = cv2.cvtColor(_within(rgb, PREVIEW_SIDE), cv2.COLOR_RGB2BGR)
+        data = cv2.imencode(".jpg", bgr, _JPEG)[1].tobytes()
+        self._places.append((self._scratch.write(data), len(data)))
+
+    def pictures(self, max_side: int) -> Iterator[np.ndarray]:
+        for place in self._places:
+            bgr = cv2.imdecode(np.frombuffer(self._scratch.read(*place), np.uint8), cv2.IMREAD_COLOR)
+            assert bgr is not None
+            yield _within(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), max_side)
+
+
+def _within(rgb: np.ndarray, max_side: int) -> np.ndarray:
+    size = fit_within(rgb.shape[1], rgb.shape[0], max_side)
+    return cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
