@@ -7,11 +7,6 @@ model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89
 grid: 32
 calibration: default
 context: 0.34
-even:  # when prune or ask samples evenly: scattered frames show no events, and can afford more layers
-  layers: 2
-  scorer_size: 224
-  examiners: []
-  context: 0
 weights:
   sudden:
     sudden_birth: 2.7

@@ -7,9 +7,6 @@ model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89
 grid: 20
 calibration: fast
 context: 0.34
-even:  # when prune or ask samples evenly: scattered frames show no events
-  examiners: []
-  context: 0
 weights:
   sudden:
     sudden_birth: 1.6

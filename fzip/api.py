@@ -1,24 +1,33 @@
-"""`fzip.score` and `fzip.prune`: the commands, from Python."""
+"""`fzip.score`, `fzip.prune` and `fzip.ask`: the commands, from Python."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
 
 from fzip.common.progress import Monitor
-from fzip.config import Command, load_config
+from fzip.config import Command, Config, load_config
+from fzip.errors import ConfigError
 from fzip.judgement.events import Event
+from fzip.judgement.examination import Examination
+from fzip.media.memory import MemoryVideo
+from fzip.media.reader import Video
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.folder import OUTPUTS, parse_outputs
 from fzip.outputs.report import frame_rows
 from fzip.outputs.save import is_finished, save
 from fzip.pipeline import Pipeline, folder_name
 
+if TYPE_CHECKING:
+    from fzip.vlm.answering import Answer
+
 StrPath = str | os.PathLike[str]
+Source = StrPath | Iterable[Any]  # a file, or RGB frames: arrays, tensors or PIL images
+Frames = str | int | Iterable[int] | None  # as `--frames`
 Namer = Callable[[frozenset[str]], str]  # of the result folder, for a choice of outputs
 
 
@@ -70,29 +79,73 @@ class PruneResult(ScoreResult):
         super().__init__(analysis, name)
         assert analysis.kept is not None
         kept = {name: torch.from_numpy(spool[:]) for name, spool in analysis.kept.tensors.items()}
-        self.tokens: Tensor = kept["tokens"]  # [T, K, D], after the projector
+        self.tokens: Tensor = kept["tokens"]  # [T, K, D] after the projector; a budget gives [M, D]
         self.indices: Tensor = kept["indices"]  # [T, K], row x W + column, ascending
+        self.positions: Tensor = kept["positions"]  # [T, K, 3]: frame, row and column
         self.global_tokens: Tensor | None = kept.get("global_tokens")  # [T, 1, D]
         self.grid: tuple[int, int] = analysis.kept.grid
 
 
-def score(path: StrPath, *, config: StrPath = "default", **settings: Any) -> ScoreResult:
-    """Score one video or image. `config` is a preset or a YAML file; keywords override it."""
-    return ScoreResult(*_run("score", path, config, settings))
+def score(
+    path: Source, *, config: StrPath = "default", frame_rate: float | None = None, **settings: Any
+) -> ScoreResult:
+    """Score one video or image, or frames in memory that are shown `frame_rate` a second.
+
+    `config` is a preset or a YAML file; keywords override it.
+    """
+    return ScoreResult(*_run("score", path, frame_rate, load_config(config, "score", **settings)))
 
 
 def prune(
-    path: StrPath, ratio: float | None = None, *, config: StrPath = "default", **settings: Any
+    path: Source,
+    ratio: float | None = None,
+    *,
+    config: StrPath = "default",
+    frame_rate: float | None = None,
+    frames: Frames = None,
+    **settings: Any,
 ) -> PruneResult:
-    """Keep `ratio` of each sampled frame's tokens: 0.25, unless the config says otherwise."""
-    return PruneResult(*_run("prune", path, config, settings | {"ratio": ratio}))
+    """Keep `ratio` of each taken frame's tokens: 0.25, unless the config says otherwise."""
+    chosen = load_config(config, "prune", **{"ratio": ratio, "take": frames} | settings)
+    return PruneResult(*_run("prune", path, frame_rate, chosen))
+
+
+def ask(
+    path: Source,
+    question: str,
+    ratio: float | None = None,
+    *,
+    config: StrPath = "default",
+    frame_rate: float | None = None,
+    frames: Frames = None,
+    max_new_tokens: int = 128,
+    **settings: Any,
+) -> "Answer":
+    """Have a VLM answer from `ratio` of an input's tokens (0.1), or from a tokens.safetensors."""
+    from fzip.vlm.answering import Answerer
+
+    chosen = load_config(config, "ask", **{"ratio": ratio, "take": frames} | settings)
+    answerer, monitor = Answerer(chosen, max_new_tokens), Monitor()
+    if isinstance(path, str | os.PathLike) and Path(path).suffix == ".safetensors":
+        return answerer.from_saved(Path(path), question, monitor)
+    video = _open(path, frame_rate, answerer.examination, monitor)
+    return answerer.from_video(video, question, monitor)
+
+
+def _open(source: Source, rate: float | None, examination: Examination, monitor: Monitor) -> Video:
+    if not isinstance(source, str | os.PathLike):
+        limits = examination.config.model_dump(include={"max_pixels", "max_length"})
+        return MemoryVideo(source, rate, **limits)
+    if rate is not None:
+        raise ConfigError("frame_rate is for frames in memory; a file has its own")
+    return examination.open(Path(source), monitor)
 
 
 def _run(
-    command: Command, path: StrPath, source: StrPath, settings: dict[str, Any]
+    command: Command, source: Source, frame_rate: float | None, config: Config
 ) -> tuple[Analysis, Namer]:
-    pipeline = Pipeline(load_config(source, command, **settings), command)
-    video = pipeline.open(Path(path), monitor := Monitor())
+    pipeline = Pipeline(config, command)
+    video = _open(source, frame_rate, pipeline.examination, monitor := Monitor())
     # Named first, so that the name and the hash in it are of the bytes that are then examined.
     name = partial(folder_name, video.path, command, pipeline.identity(video))
     analysis = pipeline.analyse(video, monitor)

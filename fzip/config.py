@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from fzip.common.documents import MAX_BYTES, parse_yaml, read_mapping, validate
+from fzip.common.spans import parse_spans, spell_spans
 from fzip.errors import ConfigError
 
 Command = Literal["score", "prune", "ask"]
@@ -52,29 +52,6 @@ def _names(value: object) -> object:
     return sorted({str(name).strip().lower() for name in names} - {""})
 
 
-def _spans(text: str) -> list[range]:
-    """`12,36-40` as rising ranges that do not touch."""
-    bounds = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", part)
-        if not match or int(match[2] or match[1]) < int(match[1]):
-            raise ValueError("(--frames) should be frame numbers and rising ranges, as in 12,36-40")
-        bounds.append((int(match[1]), int(match[2] or match[1]) + 1))
-    spans: list[range] = []
-    for start, stop in sorted(bounds):
-        joined = spans.pop() if spans and start <= spans[-1].stop else range(start, stop)
-        spans.append(range(joined.start, max(joined.stop, stop)))
-    return spans
-
-
-def _frame_list(value: object) -> str:
-    """Text, a number or numbers, in one spelling, so that equal choices name one result."""
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        value = ",".join(str(n.item() if hasattr(n, "item") else n) for n in value)
-    spans = _spans(str(value))
-    return ",".join(f"{s.start}-{s.stop - 1}" if s[1:] else str(s.start) for s in spans)
-
-
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Seconds = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
 
@@ -115,7 +92,7 @@ class Config(BaseModel):
     location: bool = True
 
     sampling: Annotated[Literal["evidence", "even"], _Lower] = "even"
-    take: Annotated[str, BeforeValidator(_frame_list)] | None = None
+    take: Annotated[str, BeforeValidator(spell_spans)] | None = None
     fps: float | None = Field(None, gt=0)
     start: Seconds | None = None
     end: Seconds | None = None
@@ -139,6 +116,10 @@ class Config(BaseModel):
             raise ValueError(f"end ({self.end:g}) must be after start ({self.start or 0:g})")
         if self.take and (self.fps or self.max_frames):
             raise ValueError("--frames names every frame to take; leave out --fps and --max-frames")
+        if self.budget and self.budget < (named := sum(map(len, self.named_frames))):
+            raise ValueError(
+                f"--budget {self.budget} is under one token for each of {named} frames"
+            )
         if self.method == "paper" and self.sampling == "evidence":
             raise ValueError("--sampling evidence needs events, and the paper's method seeks none")
         if self.method == "paper" and self.fast:
@@ -153,8 +134,12 @@ class Config(BaseModel):
         return self.method == "paper"
 
     @property
+    def keeps_everything(self) -> bool:
+        return self.ratio == 1 and self.budget is None
+
+    @property
     def named_frames(self) -> list[range]:
-        return _spans(self.take) if self.take else []
+        return parse_spans(self.take) if self.take else []
 
     @property
     def examined(self) -> Self:
@@ -190,7 +175,6 @@ def load_config(
     if name not in preset_names():
         raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
     preset = read_mapping(PRESETS / f"{name}.yaml")
-    preset_even, file_even = _even_section(preset, name), _even_section(file, source)
     given = {
         key: None if value is UNSET else os.fspath(value) if isinstance(value, Path) else value
         for key, value in flags.items()
@@ -199,10 +183,12 @@ def load_config(
     chosen = file | given
     is_paper = str((preset | chosen)["method"]).lower() == "paper"
     if command != "score":
-        sampling = _sampling(chosen, command, is_paper=is_paper)
-        if str(sampling).lower() == "even":
-            preset, chosen = preset | preset_even, file | file_even | given
-        chosen["sampling"] = sampling
+        if {"ratio", "budget"} <= {key for key, value in given.items() if value is not None}:
+            raise ConfigError("--ratio and --budget both say how much to keep; give one of them")
+        chosen["sampling"] = _sampling(chosen, command, is_paper=is_paper)
+        overlay = PRESETS / "even" / f"{name}.yaml"
+        if str(chosen["sampling"]).lower() == "even" and overlay.is_file():
+            preset |= read_mapping(overlay)
         if chosen.get("take") is None and not chosen.keys() & _VLM_SAMPLING.keys():
             chosen |= _VLM_SAMPLING
     settings = preset | chosen | {"preset": name}
@@ -247,25 +233,14 @@ def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]
     return settings
 
 
-def _even_section(settings: dict[str, Any], source: object) -> dict[str, Any]:
-    """Takes out `even`: the settings that differ when prune or ask samples evenly."""
-    section = settings.pop("even", None) or {}
-    if not isinstance(section, dict):
-        raise ConfigError(f"{source}: even must hold `key: value` lines")
-    return section
-
-
 def _sampling(chosen: dict[str, Any], command: Command, *, is_paper: bool) -> Any:
     if chosen.get("sampling") is not None:
         return chosen["sampling"]
     counts_frames = chosen.get("take") is None and chosen.keys() & _VLM_SAMPLING.keys()
     # An answer from every token is the stock model's, and waits for no examination.
-    unpruned = command == "ask" and not chosen.get("budget") and _is_one(chosen.get("ratio"))
+    is_whole = re.fullmatch(r"1(\.0*)?", str(chosen.get("ratio"))) and not chosen.get("budget")
+    unpruned = command == "ask" and is_whole
     return "even" if is_paper or counts_frames or unpruned else "evidence"
-
-
-def _is_one(ratio: Any) -> bool:
-    return re.fullmatch(r"1(\.0*)?", str(ratio)) is not None
 
 
 def _one_model(preset: dict[str, Any], chosen: dict[str, Any], command: Command) -> Any:

@@ -11,7 +11,6 @@ from fzip.media.reader import Video
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.describe import describe
 from fzip.outputs.folder import OUTPUTS, result_name
-from fzip.vlm.pruning import prune
 
 # What these settings name is identified by its contents, or they change no result.
 _NOT_IDENTITY = {"preset", "scorer", "model", "processor", "calibration", "device", "dtype"}
@@ -45,10 +44,17 @@ class Pipeline:
         destination: Path | None = None,
     ) -> Analysis:
         """It keeps only what `outputs` need, and first sees that `destination` has room."""
-        components = "tensors" in outputs or self.models.keeps_tokens
-        check_room(video, self.config, components=components, output=destination)
-        judgement = self.examination.examine(video, monitor, components=components)
-        kept = prune(judgement, self.models, monitor) if self.models.keeps_tokens else None
+        keeps, examination = self.models.keeps_tokens, self.examination
+        components = "tensors" in outputs or (keeps and self.config.sampling == "even")
+        check_room(video, self.models.config, components=components, output=destination)
+        if keeps:  # imported here, as they bring in transformers, which takes seconds
+            from fzip.vlm.pruning import prune
+            from fzip.vlm.studying import study
+
+            studied = study(video, examination, monitor, components=components)
+            judgement, kept = studied.judgement, prune(studied, examination, monitor)
+        else:
+            judgement, kept = examination.examine(video, monitor, components=components), None
         video.verify_unchanged()
         return describe(judgement, kept, self.examination)
 

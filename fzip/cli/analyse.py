@@ -66,10 +66,13 @@ def prune(
     overrides: flag.Overrides = None,
     max_config_bytes: flag.MaxConfigBytes = None,
     ratio: flag.Ratio = None,
+    budget: flag.Budget = None,
     fast: flag.Fast = None,
     processor: flag.Processor = None,
     dtype: flag.Dtype = None,
     preprocess: flag.Preprocess = None,
+    sampling: flag.Sampling = None,
+    take: flag.Take = None,
     fps: flag.Fps = None,
     max_frames: flag.MaxFrames = None,
     start: flag.Start = None,
@@ -101,6 +104,7 @@ def prune(
     Examples:
       fzip prune clip.mp4 --ratio 0.25
       fzip prune clip.mp4 --ratio 0.1 --max-frames 16 --fast
+      fzip prune clip.mp4 --frames 12,36-40 --budget 100
       fzip prune clip.mp4 --config paper
     """
     run("prune", resolve("prune", context), RunFlags.of(context))

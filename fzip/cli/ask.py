@@ -27,10 +27,14 @@ def ask(
     overrides: flag.Overrides = None,
     max_config_bytes: flag.MaxConfigBytes = None,
     ratio: flag.Ratio = None,
+    budget: flag.Budget = None,
     fast: flag.Fast = None,
     processor: flag.Processor = None,
     dtype: flag.Dtype = None,
     preprocess: flag.Preprocess = None,
+    prompt: flag.Prompt = None,
+    sampling: flag.Sampling = None,
+    take: flag.Take = None,
     fps: flag.Fps = None,
     max_frames: flag.MaxFrames = None,
     start: flag.Start = None,
@@ -90,6 +94,8 @@ def ask(
         if not quiet:
             kept = f"{answer.visual_tokens:,} of {answer.visual_tokens_unpruned:,}"
             terminal.line(("  visual tokens: ", "dim"), kept, console=terminal.err)
+            frames = ", ".join(str(frame["index"]) for frame in answer.frames)
+            terminal.line(("  frames: ", "dim"), frames, console=terminal.err)
             terminal.show_seconds(answer.seconds)
         terminal.line((answer.notice, "dim"))
     if answer.status == "partial":

@@ -33,6 +33,10 @@ TrustList = Annotated[str | None, _method("PEM certificates of signers that you 
 
 Fps = Annotated[float | None, _frames("Sample this many frames a second.", "N")]
 MaxFrames = Annotated[int | None, _frames("At most this many, spread evenly.", "N")]
+Sampling = Annotated[
+    str | None, _frames("Add the frames that show each event, or do not.", "evidence|even")
+]
+Take = Annotated[str | None, _frames("Take these frames, as in 12,36-40.", "LIST", "--frames")]
 Start = Annotated[str | None, _frames("Seconds or HH:MM:SS.s.", "TIME")]
 End = Annotated[str | None, _frames("Stop before this time.", "TIME")]
 Stream = Annotated[int | None, _frames("Which video stream, counting from 0.", "N")]
@@ -41,6 +45,8 @@ Sequence = Annotated[
 ]
 
 Ratio = Annotated[float | None, _vlm("The share of tokens to keep (prune: 0.25, ask: 0.1).", "R")]
+Budget = Annotated[int | None, _vlm("Keep this many in all, in unequal shares.", "TOKENS")]
+Prompt = Annotated[str | None, _vlm("With the chat template, or without.", "auto|chat|raw")]
 Fast = Annotated[
     bool | None,
     _vlm("Encode only what is kept (ask), or all and then drop (prune).", None, "--fast/--exact"),

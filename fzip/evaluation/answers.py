@@ -8,24 +8,22 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from fzip.common.progress import Monitor
-from fzip.common.spool import Spool
 from fzip.config import Config
 from fzip.evaluation import metrics
 from fzip.evaluation.baselines import attention_saliency, same_position_change
 from fzip.evaluation.manifest import Entry, read_mask
 from fzip.evaluation.summary import Table
-from fzip.exhibit.scorers import MODEL_MAX_SIDE, model_images
-from fzip.media.reader import Video
+from fzip.models.projected import SquareTower
 from fzip.models.roles import Models
 from fzip.pipeline import Pipeline
 from fzip.signals.images import pool
-from fzip.signals.paper import top_k
 from fzip.vlm.costs import divergence, peak_bytes, prefill_flops
+from fzip.vlm.encoding import encode
 from fzip.vlm.language import Prompt, generate, log_probabilities
-from fzip.vlm.pruning import model_view, on_token_grid
+from fzip.vlm.ranking import choose_tokens
+from fzip.vlm.studying import Study, study
 
 _MAX_NEW_TOKENS = 16
 _COLUMNS = "accuracy", "agreement", "kl", "forged_region_kept"
@@ -60,31 +58,25 @@ def _ask(
 ) -> Iterator[dict[str, Any]]:
     models, monitor = pipeline.models, Monitor()
     tower, video = models.vlm, pipeline.open(entry.clip, monitor)
-    judgement = pipeline.examination.examine(video, monitor)
-    scanned, sampler = judgement.exhibit, judgement.exhibit.sampler
-    frames, times = scanned.clock["index"].tolist(), scanned.clock["time"].tolist()
-    tokens, rules = _tokens_and_rules(models, video, frames)
-    score = judgement.score
-    if not scanned.tokens:
-        score = on_token_grid(score, tower.grid, model_view(video, models))
-    rules = {"fzip": torch.from_numpy(score[:])} | rules
-    forged = _forged_share(entry, video, frames, models)
-    runs = [("unpruned", 1.0, rules["fzip"])]
-    runs += [(f"{name} at {r:g}", r, rule) for r in ratios if r < 1 for name, rule in rules.items()]
+    studied = study(video, pipeline.examination, monitor)
+    tokens, rules = tokens_and_rules(studied, models)
+    forged = forged_share(entry, studied)
+    runs = [("unpruned", 1.0, "fzip")]
+    runs += [(f"{rule} at {r:g}", r, rule) for r in ratios if r < 1 for rule in rules]
     reference = None
     for row, ratio, rule in runs:
-        indices = top_k(rule.flatten(1).cpu(), ratio)
-        prompt = Prompt(tower, question, times, sampler.duration, indices.shape[1])
+        indices = kept_by(rule, rules[rule], ratio, pipeline.config)
+        prompt = Prompt(tower, question, studied.choice(list(indices)), pipeline.config.prompt)
         prompt.check_fits(_MAX_NEW_TOKENS)
-        embeddings = prompt.embed(tokens.take_along_dim(indices[..., None].to(tokens.device), 1))
+        inputs = prompt.inputs(torch.from_numpy(np.take_along_axis(tokens, indices[..., None], 1)))
         started, arrivals = time.perf_counter(), list[float]()
-        answer = generate(tower, embeddings, _MAX_NEW_TOKENS, partial(_note_time, arrivals))
+        answer = generate(tower, inputs, _MAX_NEW_TOKENS, partial(_note_time, arrivals))
         unpruned = reference[0] if reference else answer
-        predicted = log_probabilities(tower, embeddings, unpruned.ids)
+        predicted = log_probabilities(tower, inputs, unpruned.ids)
         reference = reference or (answer, predicted)
-        length = embeddings.shape[1]
+        length = len(prompt.ids)
         if length not in peaks:
-            peaks[length] = peak_bytes(tower, embeddings) / 2**20
+            peaks[length] = peak_bytes(tower, inputs) / 2**20
         record = {
             "clip": str(entry.clip),
             "scene": entry.group,
@@ -99,7 +91,7 @@ def _ask(
         if expected := _words(entry.answer or ""):
             record["accuracy"] = float(_words(answer.text)[: len(expected)] == expected)
         if forged.any():
-            record["forged_region_kept"] = float(forged.gather(1, indices).sum() / forged.sum())
+            record["forged_region_kept"] = share_kept(forged, indices)
         yield record
 
 
@@ -111,31 +103,42 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def _tokens_and_rules(
-    models: Models, video: Video, frames: list[int]
-) -> tuple[Tensor, dict[str, Tensor]]:
-    tower = models.vlm
-    with attention_saliency(tower.blocks[-1], (tower.side, tower.side)) as saliency:
-        images = (
-            model_images(models, tower, [f.rgb]) for f in video.select(frames, MODEL_MAX_SIDE)
-        )
-        tokens = torch.cat([tower.encode(image).patches for image in images])
+def kept_by(rule: str, scores: np.ndarray, ratio: float, config: Config) -> np.ndarray:
+    """Indices [T, K]. Only fzip's own rule spends tokens on context."""
+    context = config.context if rule == "fzip" else 0.0
+    changed = config.model_copy(update={"ratio": ratio, "budget": None, "context": context})
+    return np.stack(choose_tokens(scores, changed))
+
+
+def share_kept(forged: np.ndarray, indices: np.ndarray) -> float:
+    return float(np.take_along_axis(forged, indices, 1).sum() / forged.sum())
+
+
+def tokens_and_rules(studied: Study, models: Models) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Every exact token [T, N, D] of the frames that are taken, and each rule's scores of them."""
+    tower, ranking = models.vlm, studied.ranking()
+    choice = studied.choice([np.arange(ranking[0].size)] * len(ranking))
+    rules = {"fzip": ranking, "random": np.random.default_rng(0).random(ranking.shape)}
+    pictures = studied.shelf.pictures(choice.frames)
+    groups = (group["tokens"] for group in encode(pictures, choice, models, Monitor(), exact=True))
+    if isinstance(tower, SquareTower):
+        with attention_saliency(tower.blocks[-1], (tower.side, tower.side)) as saliency:
+            tokens = torch.from_numpy(np.stack(list(groups)))
+        rules["attention"] = pool(torch.cat(saliency), tower.grid).cpu().numpy()
+    else:  # the attention rule reads a CLIP or SigLIP layer, and Qwen has none
+        tokens = torch.from_numpy(np.stack(list(groups)))
     # The first frame borrows the second's change, as it does under the paper's method.
     change = same_position_change(tokens.roll(1, 0), tokens)
     change[0] = change[min(1, len(change) - 1)]
-    return tokens, {
-        "random": torch.rand(change.shape, generator=torch.Generator().manual_seed(0)),
-        "attention": pool(torch.cat(saliency), tower.grid),
-        "EVS": change,
-    }
+    return tokens.numpy(), rules | {"EVS": change.view(ranking.shape).numpy()}
 
 
-def _forged_share(entry: Entry, video: Video, frames: list[int], models: Models) -> Tensor:
+def forged_share(entry: Entry, studied: Study) -> np.ndarray:
     """[T, N]: how much of each token's area is forged."""
-    files, masks = entry.masks(sum(1 for _ in video.frames())), Spool()
-    for index in frames:
-        mask = read_mask(files[index], metrics.GRID) if index in files else np.zeros(metrics.GRID)
-        masks.append(mask[None].astype(np.float32))
-    return torch.from_numpy(
-        on_token_grid(masks, models.vlm.grid, model_view(video, models))[:]
-    ).flatten(1)
+    exhibit = studied.judgement.exhibit
+    files = entry.masks(sum(1 for _ in exhibit.video.frames()))
+    masks = [
+        read_mask(files[index], metrics.GRID) if index in files else np.zeros(metrics.GRID)
+        for index in exhibit.clock["index"][studied.rows].tolist()
+    ]
+    return studied.on_tokens(np.array(masks, np.float32))

@@ -18,7 +18,7 @@ from fzip.media.picture import fit_within
 from fzip.media.probe import StreamInfo
 from fzip.media.reader import Frame, Reading, Video
 
-_NAME = "frames-in-memory"
+IN_MEMORY = Path("frames-in-memory")  # stands for their file in reports and folder names
 _OVERSHOOT = 0.1  # of the range of floats: bicubic resizing rings a little past 0 and 1
 
 
@@ -36,7 +36,7 @@ class MemoryVideo(Video):
         rate = DEFAULT_FPS if frame_rate is None else frame_rate
         if not isinstance(rate, numbers.Real) or not 0 < rate < math.inf:
             raise ConfigError(f"frame_rate should be a number above 0, got {rate!r}")
-        self.path, self.reading, self.lead_in = Path(_NAME), Reading(), 0
+        self.path, self.reading, self.lead_in = IN_MEMORY, Reading(), 0
         self._max_pixels, self._max_length = max_pixels, max_length
         self._pictures: list[np.ndarray] = []
         for rgb in _as_bytes(frames):

@@ -1,5 +1,6 @@
 """What the VLM families share: a tower, then a projector into the language model's space."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import torch
 import transformers
 from torch import Tensor
 from transformers.video_utils import VideoMetadata
@@ -35,7 +37,6 @@ class Shown:
 
     frames: Tensor  # [T, 3, H, W], standardised
     grid: tuple[int, int]
-    frames_per_token: int = 1
     closing: int = 0  # learned tokens that follow the clip's own
 
 
@@ -161,6 +162,12 @@ class ProjectedTower(ABC):
         )
 
     @classmethod
+    def unstandardise(cls, pixels: Tensor) -> Tensor:
+        """[..., 3, H, W] back into [0, 1], by the family's usual statistics."""
+        mean, std = torch.tensor(cls._pixels, device=pixels.device)[..., None, None]
+        return (pixels * std + mean).clamp(0, 1)
+
+    @classmethod
     def stock_positions(cls, model: Any, inputs: Mapping[str, Any]) -> Tensor | None:
         """[3, B, L] of the inputs of `generate`, in a model whose tokens keep their places."""
         return None
@@ -204,6 +211,15 @@ class SquareTower(ProjectedTower):
             )
         self.size = vision.image_size, vision.image_size
         self.side: int = vision.image_size // vision.patch_size  # patches, before any merging
+        self._copies: dict[torch.dtype, list[Any]] = {}
+
+    def blocks_in(self, dtype: torch.dtype) -> Sequence[Any]:
+        """`blocks` in another precision. The copy is made once."""
+        if dtype == self.model.dtype:
+            return self.blocks
+        if dtype not in self._copies:
+            self._copies[dtype] = [copy.deepcopy(block).to(dtype) for block in self.blocks]
+        return self._copies[dtype]
 
     def encode(self, images: Tensor) -> Tokens:
         hidden = self.embed(self.standardise(images))

@@ -119,7 +119,7 @@ class _Qwen(ProjectedTower):
             frames = nested.permute(0, 6, 5, 1, 3, 7, 2, 4, 8)
             frames = frames.reshape(length * pair, 3, height * patch, width * patch)
             # An image is its own pair.
-            clips.append(Shown(frames[: 1 if modality == "image" else None], (rows, columns), pair))
+            clips.append(Shown(frames[: 1 if modality == "image" else None], (rows, columns)))
         return clips
 
 

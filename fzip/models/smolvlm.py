@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fzip.errors import ConfigError
 from fzip.models.projected import Layout, Shown, SquareTower
 from fzip.models.towers import SIGLIP_PIXELS
 
@@ -53,6 +54,10 @@ class SmolVlm(SquareTower):
         pixels, config = inputs["pixel_values"], model.config
         cell = config.vision_config.patch_size * config.scale_factor
         grid = pixels.shape[-2] // cell, pixels.shape[-1] // cell
+        # The same marker comes before each whole picture. A tile has its row and column there.
+        ids, is_slot = inputs["input_ids"], inputs["input_ids"] == config.image_token_id
+        if len(ids[:, :-1][is_slot[:, 1:] & ~is_slot[:, :-1]].unique()) > 1:
+            raise ConfigError("the images are cut into tiles; pass do_image_splitting=False")
         # A batch is padded with frames of zeros, which the model leaves out.
         clips = (frames[frames.flatten(1).any(1)] for frames in pixels)
         return [Shown(frames, grid) for frames in clips if len(frames)]

@@ -33,4 +33,6 @@ class Analysis:
 
     def pictures(self, max_side: int) -> Iterator[np.ndarray]:
         """Each row's RGB frame."""
+        if self.kept:
+            return self.kept.previews.pictures(max_side)
         return (frame.rgb for frame in self.video.select(self.frames["index"].tolist(), max_side))

@@ -13,6 +13,7 @@ from fzip.examiners.lasting import MAP
 from fzip.judgement.examination import Examination
 from fzip.judgement.judge import Judgement
 from fzip.media.description import describe_input, input_warnings
+from fzip.media.memory import IN_MEMORY
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.report import (
     SCHEMA_VERSION,
@@ -32,8 +33,8 @@ def describe(judgement: Judgement, kept: Kept | None, examination: Examination) 
     exhibit, standard = judgement.exhibit, judgement.standard
     warnings = input_warnings(exhibit.video, exhibit.sampler) + [_STILL] * exhibit.is_still
     if kept:
-        clock, maps, threshold = kept.clock, kept.maps, None
-        means = {name: maps[name].reduce(lambda rows: rows.mean((1, 2))) for name in exhibit.means}
+        clock, maps, means, threshold = kept.clock, kept.maps, kept.means, None
+        warnings += judgement.warnings if examination.examiners and exhibit.measured else []
     else:
         clock, maps, means = exhibit.clock, judgement.published_maps, exhibit.means
         on_scale = standard and not exhibit.is_still
@@ -53,7 +54,7 @@ def describe(judgement: Judgement, kept: Kept | None, examination: Examination) 
         top_moments=_top_moments(frames, clock["damaged"]),
         pruning=kept.summary if kept else None,
         input=describe_input(exhibit.video, exhibit.sampler),
-        file=exhibit.facts,
+        file=None if exhibit.video.path == IN_MEMORY else exhibit.facts,
         provenance=_provenance(judgement, examination),
         frames=[],
     )

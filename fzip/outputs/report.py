@@ -81,7 +81,7 @@ class Report(_Part):
     top_moments: list[Moment]
     pruning: Pruning | None
     input: Input
-    file: FileFacts | None = None  # 0.1.0 did not write it
+    file: FileFacts | None = None  # frames from memory have none, nor has 0.1.0's report
     provenance: Provenance
     frames: list[FrameRow]
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from fzip.common.spool import Rows
 from fzip.outputs.analysis import Analysis
-from fzip.vlm.kept import FORMAT_VERSION
+from fzip.vlm.saved import FORMAT_VERSION, checksum
 
 _TYPES = {"float32": "F32", "float64": "F64", "int64": "I64"}
 
@@ -23,7 +23,8 @@ def write_tensors(folder: Path, analysis: Analysis) -> None:
     common = {"format_version": FORMAT_VERSION, "input_sha256": analysis.report.input.sha256}
     _write(folder / "scores.safetensors", {**clock, **analysis.maps}, common)
     if kept := analysis.kept:
-        _write(folder / "tokens.safetensors", {**clock, **kept.tensors}, common | kept.metadata)
+        metadata = common | kept.metadata | {"checksum": checksum(kept.tensors["tokens"].blocks())}
+        _write(folder / "tokens.safetensors", {**clock, **kept.tensors}, metadata)
 
 
 def _write(path: Path, tensors: Mapping[str, Rows | np.ndarray], metadata: dict[str, str]) -> None:

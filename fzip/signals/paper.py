@@ -3,7 +3,6 @@
 import math
 from fractions import Fraction
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -45,49 +44,18 @@ def top_k(scores: Tensor, ratio: float) -> Tensor:
     return ranked[:, : kept_count(ratio, scores.shape[-1])].sort(-1).values
 
 
-def select(
+def score_clip(
     tokens: Tensor,
-    frames: Tensor | np.ndarray,
-    ratio: float = 0.1,
-    *,
-    grid: tuple[int, int] | None = None,
-    epsilon: float = 0.1,
-    iterations: int = 20,
-    birth_cost: float = 0.35,
-    death_cost: float = 0.35,
-    birth_weight: float = 0.75,
-    eta: float = 1.0,
+    priors: Tensor,
+    solver: tuple[float, int, float, float],
+    birth_weight: float,
+    eta: float,
 ) -> Tensor:
-    """Choose the tokens to keep, by the paper's seven steps. Returns ascending indices [T, K].
-
-    `tokens` is [T, N, D]: projected patch tokens, row by row, without a global token. `frames` is
-    what the encoder saw, [T, 3, H, W] or [T, H, W, 3], as bytes or floats on any scale. `grid` is
-    (rows, columns), needed only when N is not a square.
-    """
-    r = transport_scores(tokens, epsilon, iterations, birth_cost, death_cost)
-    count, n, _ = tokens.shape
-    grid = grid or (math.isqrt(n), math.isqrt(n))
-    if grid[0] * grid[1] != n:
-        raise ConfigError(
-            f"{n} tokens do not fill a grid of {grid[0]}x{grid[1]}; "
-            "leave out any global token, or pass grid=(rows, columns)"
-        )
-    if not tokens.isfinite().all():
-        raise ConfigError("tokens hold NaN or infinite values")
-    if count == 1:
+    """Steps 1 to 6 on a whole clip: tokens [T, N, D] and their priors [T, N] -> [T, N]."""
+    if len(tokens) == 1:
         cost = distance_from_mean(normalise(tokens))
         birth = torch.zeros_like(cost)
     else:  # the first frame borrows the second's temporal term
+        r = transport_scores(tokens, *solver)
         cost, birth = torch.cat([r.cost[:1], r.cost]), torch.cat([r.birth[:1], r.birth])
-    images = _channels_first(frames, count).split(1)  # one at a time: floats are four times bytes
-    u = torch.cat([prior(image.to(tokens.device, torch.float32), grid) for image in images])
-    return top_k(gate(cost, birth, u.flatten(1), birth_weight, eta), ratio)
-
-
-def _channels_first(frames: Tensor | np.ndarray, count: int) -> Tensor:
-    images = frames if isinstance(frames, Tensor) else torch.from_numpy(np.array(frames))
-    if images.ndim != 4 or len(images) != count or 3 not in (images.shape[1], images.shape[3]):
-        raise ConfigError(
-            f"frames must be [{count}, 3, H, W] or [{count}, H, W, 3], got {list(images.shape)}"
-        )
-    return images if images.shape[1] == 3 else images.permute(0, 3, 1, 2)
+    return gate(cost, birth, priors, birth_weight, eta)

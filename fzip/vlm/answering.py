@@ -1,108 +1,120 @@
 """`fzip ask`: from a video, or from saved tokens, to a VLM's answer."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from fzip.common.progress import Monitor
 from fzip.config import Config
-from fzip.errors import ConfigError, InputError
+from fzip.errors import ConfigError
 from fzip.judgement.examination import Examination
-from fzip.media.container import require_file
+from fzip.media.reader import Video
 from fzip.media.sampling import Sampler
-from fzip.signals.paper import kept_count
-from fzip.vlm.kept import FORMAT_VERSION
+from fzip.vlm.encoding import encode, is_approximate, scanned_tokens, sparse_tower
+from fzip.vlm.kept import Choice
 from fzip.vlm.language import Prompt, generate
-from fzip.vlm.pruning import encode_kept, prune
+from fzip.vlm.ranking import choose_tokens
+from fzip.vlm.saved import SavedTokens
+from fzip.vlm.shelf import Shelf
+from fzip.vlm.studying import study, unpruned
 
 NOTICE = "A general model's answer is no forensic finding: it can be confidently wrong."
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What `ask --json` prints. Each of `frames` has its `index`, `time`, `reason` and `tokens`."""
+
     answer: str
     visual_tokens: int
     visual_tokens_unpruned: int
     seconds: dict[str, float]
     status: str = "ok"
     notice: str = NOTICE
+    frames: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What the language model is given."""
+
+    choice: Choice
+    prompt: Prompt
+    tokens: Tensor
+    is_partial: bool
 
 
 class Answerer:
     def __init__(
         self, config: Config, max_new_tokens: int, on_text: Callable[[str], None] = lambda _: None
     ) -> None:
+        if not isinstance(max_new_tokens, int) or max_new_tokens < 1:
+            raise ConfigError(f"max_new_tokens should be 1 or more, got {max_new_tokens!r}")
         self.examination = Examination(config, "ask")
         self._max_new_tokens, self._on_text = max_new_tokens, on_text
+        self._examines = not config.keeps_everything or config.sampling == "evidence"
 
-    def from_video(self, path: Path, question: str, monitor: Monitor) -> Answer:
-        models, config = self.examination.models, self.examination.config
-        self.examination.open(path, monitor)  # a bad file should fail before the slow loading
-        self._load(monitor, scorer=config.ratio < 1)
+    def from_video(self, source: Path | Video, question: str, monitor: Monitor) -> Answer:
+        # It is opened first, so that a bad file fails before the slow loading.
+        video = source if isinstance(source, Video) else self.examination.open(source, monitor)
+        self._load(monitor, encodes=True)
         started = time.perf_counter()
-        with monitor.stage("decoding"):
-            video = self.examination.open(path, monitor)
-            sampler = Sampler(video, config)
-            plan = sampler.plan()
-        per_frame = models.vlm.grid[0] * models.vlm.grid[1]
-        prompt = self._prompt(
-            question, plan[:, 1].tolist(), sampler.duration, kept_count(config.ratio, per_frame)
-        )
-        partial = sampler.is_partial
-        if config.ratio < 1:
-            kept = prune(self.examination.examine(video, monitor), models, monitor).tensors
-        else:
-            everything = torch.arange(per_frame, device=models.device)[None]
-            frames = plan[:, 0].astype(int).tolist()
-            kept = encode_kept(video, frames, lambda _: everything, models, monitor)
-        answer = self._answer(prompt, torch.from_numpy(kept["tokens"][:]), started, monitor)
-        return replace(answer, status="partial") if partial else answer
+        return self._answer(self.look(video, question, monitor), started, monitor)
 
     def from_saved(self, path: Path, question: str, monitor: Monitor) -> Answer:
-        require_file(path)
-        try:
-            with safe_open(path, "pt") as file:
-                metadata = file.metadata() or {}
-                tokens, times = file.get_tensor("tokens"), file.get_tensor("time").tolist()
-            made_by, duration = (
-                (metadata["model"], metadata["revision"]),
-                float(metadata["duration"]),
-            )
-        except (SafetensorError, KeyError, ValueError) as error:
-            raise InputError(f"{path} is not a tokens.safetensors from fzip prune") from error
-        if (version := metadata.get("format_version")) != FORMAT_VERSION:
-            raise InputError(f"{path} has format version {version}; upgrade fzip to read it")
-        weights = self.examination.models.weights["model"]
-        if made_by[1] != weights.revision:
-            raise ConfigError(
-                f"{path} holds tokens of the model {'@'.join(made_by)}, which "
-                f"{weights.name}@{weights.revision} cannot read; name theirs with --model",
-                "model",
-            )
-        self._load(monitor, scorer=False)
-        started = time.perf_counter()
-        prompt = self._prompt(question, times, duration, tokens.shape[1])
-        return self._answer(prompt, tokens, started, monitor)
+        saved, models = SavedTokens.read(path), self.examination.models
+        saved.check_made_by(models.weights["model"])
+        self._load(monitor, encodes=False)
+        started, choice = time.perf_counter(), saved.choice(models.vlm)
+        prompt, is_partial = self._prompt(question, choice), saved.metadata.status == "partial"
+        sight = Sight(choice, prompt, saved.tensors["tokens"], is_partial)
+        return self._answer(sight, started, monitor)
 
-    def _load(self, monitor: Monitor, *, scorer: bool) -> None:
+    def look(self, video: Video, question: str, monitor: Monitor) -> Sight:
+        examination, config = self.examination, self.examination.config
+        exhibit = None
+        if self._examines:
+            studied = study(video, examination, monitor)
+            exhibit, shelf = studied.judgement.exhibit, studied.shelf
+            choice = studied.choice(choose_tokens(studied.ranking(), config))
+            sampler = exhibit.sampler
+        else:
+            with monitor.stage("decoding"):
+                sampler, shelf = Sampler(video, config), Shelf(video)
+                choice = unpruned(video, sampler, examination)
+        prompt = self._prompt(question, choice)  # one that is too long fails before the encoding
+        if exhibit is not None and exhibit.tokens:
+            groups = scanned_tokens(exhibit, studied.rows, choice)
+        else:
+            groups = encode(shelf.pictures(choice.frames), choice, examination.models, monitor)
+        tokens = torch.from_numpy(np.concatenate([group["tokens"] for group in groups]))
+        video.verify_unchanged()
+        return Sight(choice, prompt, tokens, sampler.is_partial or shelf.met_damage)
+
+    def _load(self, monitor: Monitor, *, encodes: bool) -> None:
         monitor.report("loading", 0, None)
         with monitor.stage("load"):
             models = self.examination.models
-            _ = models.vlm.processor, scorer and models.scorer
+            _ = models.vlm.processor
+            if encodes and self._examines:
+                models.load()
+            if encodes and is_approximate(models):
+                sparse_tower(models)
 
-    def _prompt(self, question: str, times: Sequence[float], duration: float, kept: int) -> Prompt:
-        prompt = Prompt(self.examination.models.vlm, question, times, duration, kept)
+    def _prompt(self, question: str, choice: Choice) -> Prompt:
+        examination = self.examination
+        prompt = Prompt(examination.models.vlm, question, choice, examination.config.prompt)
         prompt.check_fits(self._max_new_tokens)
         return prompt
 
     @torch.no_grad()
-    def _answer(self, prompt: Prompt, tokens: Tensor, started: float, monitor: Monitor) -> Answer:
-        tower = self.examination.models.vlm
+    def _answer(self, sight: Sight, started: float, monitor: Monitor) -> Answer:
         monitor.report("answering", 0, None)
         asked, arrivals = time.perf_counter(), []
 
@@ -110,7 +122,8 @@ class Answerer:
             arrivals.append(time.perf_counter())
             self._on_text(text)
 
-        text = generate(tower, prompt.embed(tokens), self._max_new_tokens, on_text).text
+        tower, inputs = self.examination.models.vlm, sight.prompt.inputs(sight.tokens)
+        text = generate(tower, inputs, self._max_new_tokens, on_text).text
         seconds = monitor.seconds | {
             "prefill": arrivals[0] - asked,
             "first_token": arrivals[0] - started,
@@ -118,8 +131,10 @@ class Answerer:
             "total": monitor.seconds["load"] + arrivals[-1] - started,
         }
         return Answer(
-            text,
-            tokens.shape[0] * tokens.shape[1],
-            len(tokens) * tower.grid[0] * tower.grid[1],
-            {stage: round(spent, 4) for stage, spent in seconds.items()},
+            answer=text,
+            visual_tokens=sight.choice.tokens_kept,
+            visual_tokens_unpruned=sight.choice.tokens_unpruned,
+            seconds={stage: round(spent, 4) for stage, spent in seconds.items()},
+            status="partial" if sight.is_partial else "ok",
+            frames=[frame.model_dump() for frame in sight.choice.listed()],
         )

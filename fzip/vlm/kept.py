@@ -10,8 +10,6 @@ from fzip.common.geometry import Box
 from fzip.common.spool import Rows
 from fzip.vlm.shelf import Previews
 
-FORMAT_VERSION = "1"  # of both tensor files
-
 
 class TakenFrame(BaseModel, frozen=True):
     """Where a token covers two frames, each counts half of their tokens."""
@@ -56,9 +54,6 @@ class Choice:
     def tokens_unpruned(self) -> int:
         return len(self.indices) * self.grid[0] * self.grid[1]
 
-    def of_frame(self, row: int) -> np.ndarray:
-        return self.indices[row // self.frames_per_token]
-
     def positions(self, group: int) -> np.ndarray:
         """[K, 3] each token's frame, or the first of its two, and its row and column."""
         rows, columns = np.divmod(self.indices[group], self.grid[1])
@@ -86,6 +81,7 @@ class Kept:
     choice: Choice
     clock: np.ndarray  # the exhibit's record of each frame that was taken
     maps: dict[str, Rows]  # of those frames, on the grid of the tokens
+    means: dict[str, np.ndarray]  # [T] of `birth` and of `cost`
     tensors: dict[str, Rows]  # as tokens.safetensors holds them
     view: Box  # the part of the frame that the grid covers
     metadata: dict[str, str]
@@ -97,4 +93,4 @@ class Kept:
 
     def indices(self, row: int) -> np.ndarray:
         """The tokens that were kept of one frame, as row x W + column."""
-        return self.choice.of_frame(row)
+        return self.choice.indices[row // self.choice.frames_per_token]

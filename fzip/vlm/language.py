@@ -2,72 +2,84 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 from transformers import TextStreamer
 
-from fzip.errors import ConfigError
+from fzip.errors import ConfigError, InputError
 from fzip.models.projected import ProjectedTower
+from fzip.vlm.kept import Choice
+
+Inputs = dict[str, Any]  # of a model's `forward` or `generate`
 
 
 class Prompt:
     """The stock prompt for some frames, less the placeholders of the tokens that are dropped.
 
-    The sequence closes up, so positions count on without gaps and nothing needs masking.
+    The sequence closes up, so nothing needs masking. Positions count on without gaps, but for a
+    model that places tokens by time, row and column: there each keeps the place that it had.
     """
 
     def __init__(
-        self,
-        tower: ProjectedTower,
-        question: str,
-        times: Sequence[float],
-        duration: float,
-        kept: int,
+        self, tower: ProjectedTower, question: str, choice: Choice, style: str = "auto"
     ) -> None:
-        _check_question(tower, question)
-        self._tower = tower
-        ids, placeholder = tower.prompt(question, times, duration)
-        per_frame = tower.grid[0] * tower.grid[1]
-        slots = (ids == placeholder).nonzero()[:, 0]
-        closing = tower.closing_tokens()
-        needed = len(times) * per_frame + (0 if closing is None else len(closing))
-        if len(slots) != needed:
+        self._tower = tower = tower.with_grid(choice.grid)
+        if style == "raw" or (style == "auto" and tower.prefers_raw(question)):
+            layout = tower.raw_layout(question, len(choice.frames))
+        else:
+            layout = tower.layout(question, choice.times, choice.duration)
+        slots, closing = layout.ids == layout.placeholder, tower.closing_tokens()
+        kept = kept_mask(choice.indices, choice.grid, 0 if closing is None else len(closing))
+        if slots.sum() != len(kept):
             raise ConfigError(
-                f"the processor leaves room for {len(slots)} visual tokens, but the model makes "
-                f"{needed}; name the matching one with --processor",
+                f"the processor leaves room for {int(slots.sum())} visual tokens, but the model "
+                f"makes {len(kept)}; name the matching one with --processor",
                 "model",
             )
-        stays = torch.ones_like(ids, dtype=torch.bool)
-        stays[slots[: len(times) * per_frame].view(len(times), per_frame)[:, kept:]] = False
-        self.ids = ids[stays].to(tower.model.device)
-        self._slots = self.ids == placeholder
+        stays, device = (~slots).masked_scatter(slots, kept), tower.model.device
+        self.ids, self._slots = layout.ids[stays].to(device), slots[stays].to(device)
+        places = layout.positions
+        self._places = None if places is None else places[:, None, stays].to(device)
 
     def check_fits(self, new_tokens: int) -> None:
         limit = self._tower.model.config.text_config.max_position_embeddings
         if len(self.ids) + new_tokens > limit:
             raise ConfigError(
                 f"the prompt's {len(self.ids)} tokens and {new_tokens} for the answer exceed the "
-                f"model's context length of {limit}; lower --ratio or --max-frames",
+                f"model's context length of {limit}; lower --ratio, --budget or --max-frames",
                 "context",
             )
 
-    def embed(self, tokens: Tensor) -> Tensor:
-        """Kept tokens [T, K, D] -> the language model's input [1, L, D]."""
-        embeddings = self._tower.model.get_input_embeddings()(self.ids)
-        visual = tokens.flatten(0, 1).to(embeddings)
+    def inputs(self, tokens: Tensor) -> Inputs:
+        """Kept tokens [T, K, D] or [M, D] -> the model's arguments."""
+        model = self._tower.model
+        visual = tokens.flatten(0, -2).to(model.device, model.dtype)
+        if not visual.isfinite().all():
+            raise InputError(f"the tokens are not finite in {model.dtype}; try --dtype float32")
         if (closing := self._tower.closing_tokens()) is not None:
             visual = torch.cat([visual, closing])
-        embeddings[self._slots] = visual
-        return embeddings[None]
+        mask = torch.ones_like(self.ids)[None]
+        inputs = self._tower.inputs(self.ids, self._slots, visual) | {"attention_mask": mask}
+        return inputs | placed(self._places, mask)
 
 
-def _check_question(tower: ProjectedTower, question: str) -> None:
-    if not question.strip():
-        raise ConfigError("the question is empty")
-    for token in tower.processor.tokenizer.added_tokens_decoder.values():
-        if token.special and token.content in question:
-            raise ConfigError(f"the question holds {token.content!r}, which this model reserves")
+def kept_mask(indices: Sequence[np.ndarray], grid: tuple[int, int], closing: int) -> Tensor:
+    """Which of a clip's placeholders stay. Those of its `closing` tokens all do."""
+    mask = np.zeros((len(indices), grid[0] * grid[1]), bool)
+    for row, kept in zip(mask, indices, strict=True):
+        row[kept] = True
+    return torch.from_numpy(np.append(mask, np.ones(closing, bool)))
+
+
+def placed(places: Tensor | None, mask: Tensor) -> Inputs:
+    """Rotary places [3, B, L], after the plain count by which the model builds its causal mask."""
+    if places is None:
+        return {}
+    return {"position_ids": torch.cat([(mask.cumsum(1) - 1).clamp(min=0)[None], places])}
 
 
 @dataclass(frozen=True)
@@ -87,15 +99,14 @@ class _Streamer(TextStreamer):
 
 def generate(
     tower: ProjectedTower,
-    embeddings: Tensor,
+    inputs: Inputs,
     max_new_tokens: int,
     on_text: Callable[[str], None] = lambda _: None,
 ) -> Generation:
     """Greedy decoding. `on_text` is called for each token, with the words it completes, if any."""
     tokenizer = tower.processor.tokenizer
     ids = tower.model.generate(
-        inputs_embeds=embeddings,
-        attention_mask=embeddings.new_ones(embeddings.shape[:2], dtype=torch.long),
+        **inputs,
         max_new_tokens=max_new_tokens,
         do_sample=False,
         num_beams=1,
@@ -105,10 +116,12 @@ def generate(
     return Generation(tokenizer.decode(ids, skip_special_tokens=True).strip(), ids)
 
 
-def log_probabilities(tower: ProjectedTower, embeddings: Tensor, answer: Tensor) -> Tensor:
+def log_probabilities(tower: ProjectedTower, inputs: Inputs, answer: Tensor) -> Tensor:
     """The next-token distribution at each step of a given answer: [len(answer), vocabulary]."""
     forced = tower.model.get_input_embeddings()(answer[None, :-1])
-    output = tower.model(
-        inputs_embeds=torch.cat([embeddings, forced], 1), logits_to_keep=len(answer)
-    )
-    return output.logits[0].float().log_softmax(-1)
+    longer = inputs | {"inputs_embeds": torch.cat([inputs["inputs_embeds"], forced], 1)}
+    longer["attention_mask"] = F.pad(inputs["attention_mask"], (0, len(answer) - 1), value=1)
+    if (places := inputs.get("position_ids")) is not None:
+        following = places[..., -1:] + torch.arange(1, len(answer), device=places.device)
+        longer["position_ids"] = torch.cat([places, following], -1)
+    return tower.model(**longer, logits_to_keep=len(answer)).logits[0].float().log_softmax(-1)

@@ -1,7 +1,7 @@
 """Pictures put aside on disk while they are decoded, so that an input is decoded once."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -13,20 +13,20 @@ from fzip.media.reader import Video
 from fzip.media.sampling import Sample
 
 _SHELF_BYTES = 2**29  # the default 64 frames of any wide video; more are found again by seeking
-PREVIEW_SIDE = 640  # pixels: what an overlay shows
+_PREVIEW_SIDE = 640  # pixels: what an overlay shows
 _JPEG = cv2.IMWRITE_JPEG_QUALITY, 95
 
 
 class Shelf:
     """The frames that will probably be taken, exactly as a model is to be shown them."""
 
-    def __init__(self, video: Video, expected: Callable[[int], bool] = lambda _: False) -> None:
+    def __init__(self, video: Video, expected: Container[int] = ()) -> None:
         self._video, self._expected, self._scratch = video, expected, Scratch()
         self._held: dict[int, tuple[int, tuple[int, ...]]] = {}  # by index: offset and shape
         self.met_damage = False  # in a frame that it had to seek
 
     def watch(self, sample: Sample) -> None:
-        if self._expected(sample.frame.index) and self._scratch.size < _SHELF_BYTES:
+        if sample.frame.index in self._expected and self._scratch.size < _SHELF_BYTES:
             rgb = sample.frame.at(MODEL_MAX_SIDE)
             self._held[sample.frame.index] = self._scratch.write(rgb.tobytes()), rgb.shape
 
@@ -52,14 +52,19 @@ class Previews:
         self._scratch = scratch
         self._places: list[tuple[int, int]] = []  # offset and length
 
-    def add(self, rgb: np.ndarray) -> None:
-        bgr = cv2.cvtColor(_within(rgb, PREVIEW_SIDE), cv2.COLOR_RGB2BGR)
-        data = cv2.imencode(".jpg", bgr, _JPEG)[1].tobytes()
-        self._places.append((self._scratch.write(data), len(data)))
+    def copying(self, pictures: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+        """The same pictures, each copied as it passes."""
+        for rgb in pictures:
+            bgr = cv2.cvtColor(_within(rgb, _PREVIEW_SIDE), cv2.COLOR_RGB2BGR)
+            data = cv2.imencode(".jpg", bgr, _JPEG)[1].tobytes()
+            self._places.append((self._scratch.write(data), len(data)))
+            yield rgb
 
     def pictures(self, max_side: int) -> Iterator[np.ndarray]:
         for place in self._places:
-            bgr = cv2.imdecode(np.frombuffer(self._scratch.read(*place), np.uint8), cv2.IMREAD_COLOR)
+            bgr = cv2.imdecode(
+                np.frombuffer(self._scratch.read(*place), np.uint8), cv2.IMREAD_COLOR
+            )
             assert bgr is not None
             yield _within(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), max_side)
 

@@ -12,14 +12,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 if TYPE_CHECKING:
-    from fzip.models.projected import ProjectedTower
+    from fzip.models.projected import SquareTower
 
 _THUMBNAIL = 8, 8
 
 
 class SparseTower:
-    def __init__(self, tower: "ProjectedTower", drift: float) -> None:
-        self._tower, self._max_drift = tower, drift
+    def __init__(self, tower: "SquareTower", drift: float, dtype: torch.dtype) -> None:
+        """The layers run in `dtype`. The sum that they add to keeps the tower's own precision."""
+        self._tower, self._max_drift, self._blocks = tower, drift, tower.blocks_in(dtype)
         self._cache: list[tuple[Tensor, Tensor]] = []
         self._key_thumbnail: Tensor | None = None
         self.key_frames = 0
@@ -34,9 +35,11 @@ class SparseTower:
             self._cache, self._key_thumbnail = [], thumbnail
             self.key_frames += 1
             # The last layer's output is needed at the kept patches only, even in a key frame.
-            for block in tower.blocks:
-                self._cache.append(_keys_and_values(block, normed := block.layer_norm1(hidden)))
-                if len(self._cache) < len(tower.blocks):
+            for block in self._blocks:
+                self._cache.append(
+                    _keys_and_values(block, normed := _normed(block.layer_norm1, hidden))
+                )
+                if len(self._cache) < len(self._blocks):
                     hidden = _advance(block, hidden, normed, *self._cache[-1])
                 else:
                     kept = _advance(
@@ -44,8 +47,10 @@ class SparseTower:
                     )
         else:
             kept = hidden[:, positions]
-            for block, (keys, values) in zip(tower.blocks, self._cache, strict=True):
-                new_keys, new_values = _keys_and_values(block, normed := block.layer_norm1(kept))
+            for block, (keys, values) in zip(self._blocks, self._cache, strict=True):
+                new_keys, new_values = _keys_and_values(
+                    block, normed := _normed(block.layer_norm1, kept)
+                )
                 keys = keys.index_copy(2, positions, new_keys)
                 values = values.index_copy(2, positions, new_values)
                 kept = _advance(block, kept, normed, keys, values)
@@ -56,6 +61,10 @@ def drift(key: Tensor, now: Tensor) -> float:
     """How far a thumbnail has moved from the key frame's: 0 if not at all, about 1 at a cut."""
     spread = key.var((-2, -1)).mean() + now.var((-2, -1)).mean()
     return float(((key - now).square().mean() / (spread + 1e-3)).sqrt())
+
+
+def _normed(norm: Any, hidden: Tensor) -> Tensor:
+    return norm(hidden.to(norm.weight.dtype))
 
 
 def _heads(block: Any, x: Tensor) -> Tensor:
@@ -72,4 +81,4 @@ def _advance(block: Any, hidden: Tensor, normed: Tensor, keys: Tensor, values: T
     queries = _heads(block, block.self_attn.q_proj(normed))
     attended = F.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2)
     hidden = hidden + block.self_attn.out_proj(attended)
-    return hidden + block.mlp(block.layer_norm2(hidden))
+    return hidden + block.mlp(_normed(block.layer_norm2, hidden))

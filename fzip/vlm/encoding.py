@@ -1,0 +1,88 @@
+"""Turn a choice into the model's own tokens."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import torch
+
+from fzip.common.progress import Monitor
+from fzip.common.spool import Rows, Scratch, Spool
+from fzip.errors import InputError
+from fzip.exhibit.exhibit import Exhibit
+from fzip.exhibit.scorers import model_images
+from fzip.media.prefetch import prefetch
+from fzip.models.projected import ProjectedTower, SquareTower
+from fzip.models.roles import Models
+from fzip.vlm.kept import Choice
+from fzip.vlm.sparse import SparseTower
+
+Group = dict[str, np.ndarray]  # `tokens` [K, D] of one grid, and any `global_tokens` [1, D]
+
+
+def is_approximate(models: Models) -> bool:
+    """Qwen's tower cannot run in part, so its tokens are always exact."""
+    config = models.config
+    return config.fast and not config.keeps_everything and isinstance(models.model, SquareTower)
+
+
+def sparse_tower(models: Models) -> SparseTower:
+    assert isinstance(models.model, SquareTower)
+    return SparseTower(models.model, models.config.drift, models.deep_dtype)
+
+
+@torch.no_grad()
+def encode(
+    pictures: Iterable[np.ndarray],
+    choice: Choice,
+    models: Models,
+    monitor: Monitor,
+    *,
+    exact: bool = False,
+) -> Iterator[Group]:
+    """`pictures` are the choice's frames."""
+    encoder = models.model
+    sparse = sparse_tower(models) if is_approximate(models) and not exact else None
+    if isinstance(encoder, ProjectedTower):
+        encoder = encoder.with_grid(choice.grid)
+    with monitor.stage("vision"), prefetch(pictures, depth=2) as decoded:
+        for done, kept in enumerate(choice.indices, 1):
+            frames = list(islice(decoded, choice.frames_per_token))
+            if isinstance(encoder, ProjectedTower) and models.config.preprocess == "native":
+                images = encoder.native_images(frames).to(models.device, torch.float32)
+            else:
+                images = model_images(models, encoder, frames)
+            indices = torch.from_numpy(kept).to(models.device)
+            if sparse is not None:
+                group = {"tokens": sparse.encode(images, indices)}
+            else:
+                whole = encoder.encode(images)
+                group = {"tokens": whole.patches[0, indices]}
+                if whole.global_token is not None:
+                    group["global_tokens"] = whole.global_token[0]
+            if not all(values.isfinite().all() for values in group.values()):
+                raise InputError("the model gave tokens that are not finite; try --dtype float32")
+            monitor.report("encoding", done, len(choice.indices))
+            yield {name: values.float().cpu().numpy() for name, values in group.items()}
+
+
+def scanned_tokens(exhibit: Exhibit, rows: list[int], choice: Choice) -> Iterator[Group]:
+    """The paper's pass has encoded them already."""
+    for row, kept in zip(rows, choice.indices, strict=True):
+        group = {name: spool[row] for name, spool in exhibit.tokens.items()}
+        among = group.pop("indices").searchsorted(kept)
+        yield group | {"tokens": group["tokens"][among]}
+
+
+def spooled(
+    groups: Iterable[Group], choice: Choice, scratch: Scratch, *, flat: bool
+) -> dict[str, Rows]:
+    """A row is a group or, if `flat`, a token."""
+    tensors = defaultdict[str, Spool](partial(Spool, scratch))
+    for number, group in enumerate(groups):
+        places = {"indices": choice.indices[number], "positions": choice.positions(number)}
+        for name, values in (group | places).items():
+            tensors[name].append(values if flat and name != "global_tokens" else values[None])
+    return dict(tensors)

@@ -1,0 +1,61 @@
+"""Which tokens are kept: those with most evidence, and a few that show the rest of the scene."""
+
+import numpy as np
+import torch
+
+from fzip.common.geometry import WHOLE_FRAME, Box
+from fzip.config import Config
+from fzip.errors import ConfigError
+from fzip.signals.images import pool
+from fzip.signals.paper import kept_count
+
+_FINE_GRID = 256  # on which a map is cut to the model's view
+
+
+def on_token_grid(values: np.ndarray, grid: tuple[int, int], view: Box = WHOLE_FRAME) -> np.ndarray:
+    """Maps [..., G, G] of the whole frame -> [..., *grid]."""
+    maps = torch.from_numpy(values)
+    if view != WHOLE_FRAME:
+        x0, y0, x1, y1 = (round(edge * _FINE_GRID) for edge in view)
+        maps = pool(maps, (_FINE_GRID, _FINE_GRID))[..., y0:y1, x0:x1]
+    return pool(maps, grid).numpy()
+
+
+def grouped(maps: np.ndarray, frames_per_token: int) -> np.ndarray:
+    """A token that covers two frames has the higher of their values."""
+    return np.maximum.reduceat(maps, range(0, len(maps), frames_per_token))
+
+
+def choose_tokens(scores: np.ndarray, config: Config) -> list[np.ndarray]:
+    """Scores [T, H, W] -> each row's ascending indices. A tie goes to the lower index."""
+    flat = scores.reshape(len(scores), -1)
+    order = np.argsort(-flat, axis=1, kind="stable")
+    if config.budget is not None and config.budget < len(flat):
+        raise ConfigError(f"a budget of {config.budget} is under one token for each frame")
+    if config.budget is None:
+        shares = np.full(len(flat), kept_count(config.ratio, flat.shape[1]))
+        context = (shares * config.context).astype(int)
+    else:
+        shares, context = _shares(flat, order, min(config.budget, flat.size), config.context)
+    evidence = [row[:count] for row, count in zip(order, shares - context, strict=True)]
+    return _with_context(evidence, context, scores.shape[1:])
+
+
+def _shares(
+    scores: np.ndarray, order: np.ndarray, budget: int, context: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's tokens, and how many of those are context. Rows get equal context, and one token
+    at least. The rest go to the highest scores of the whole clip."""
+    rows, cells = scores.shape
+    each = int(budget * context / rows)
+    least = max(1, each)
+    contenders = np.take_along_axis(scores, order, 1)[:, least - each : cells - each]
+    won = np.argsort(-contenders, axis=None, kind="stable")[: budget - least * rows]
+    extra = np.bincount(won // max(1, cells - least), minlength=rows)
+    return least + extra, np.full(rows, each)
+
+
+def _with_context(
+    evidence: list[np.ndarray], counts: np.ndarray, grid: tuple[int, ...]
+) -> list[np.ndarray]:
+    return evidence
