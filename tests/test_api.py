@@ -4,13 +4,14 @@ import sys
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import fzip
 from fzip.evaluation.metrics import GRID, auc, on_grid
 from fzip.exhibit import scan
 from fzip.media.reader import Video
 from fzip.media.writer import VideoWriter
-from tests.support import SAMPLES, make_clip
+from tests.support import SAMPLES, make_clip, pixels
 
 
 def test_importing_fzip_or_its_help_loads_nothing_heavy():
@@ -75,3 +76,32 @@ def test_a_sampled_frame_is_scored_against_its_own_neighbour(pop_in):
     sampled = fzip.score(SAMPLES / "pop_in.mp4", fps=2, device="cpu")
     expected = pop_in.components["birth"][sampled.frame_index]
     torch.testing.assert_close(sampled.components["birth"], expected, atol=1e-5, rtol=0)
+
+
+def test_frames_in_memory_score_as_their_file_does(clip, tmp_path):
+    frames, expected = pixels(clip), fzip.score(clip, config="fast")
+    floats = torch.from_numpy(frames).permute(0, 3, 1, 2) / 255
+    for source in (frames, floats, map(Image.fromarray, frames)):
+        result = fzip.score(source, config="fast", frame_rate=10)
+        assert torch.equal(result.score, expected.score) and result.time.equal(expected.time)
+    assert result.report["file"] is None and (result.save(tmp_path) / "report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("frames", "cause"),
+    [
+        ([], "no frame"),
+        (np.zeros((2, 8, 8, 4), np.uint8), "must be RGB"),
+        (np.full((2, 8, 8, 3), 200.0), "floats from 0 to 1"),
+        ([np.zeros((side, 8, 3), np.uint8) for side in (8, 9)], "one size"),
+        (5, "a path or RGB frames"),
+    ],
+)
+def test_what_is_not_frames_gets_its_cause(frames, cause):
+    with pytest.raises(fzip.InputError, match=cause):
+        fzip.score(frames)
+
+
+def test_scoring_does_not_wait_for_the_vlm_library():
+    code = "import sys, fzip.api, fzip.batch.runner; print('fzip.models.projected' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -19,7 +19,7 @@ _TEXT = _SMALL | {"vocab_size": len(_WORDS), "num_key_value_heads": 2, "eos_toke
 _TEXT |= {"max_position_embeddings": 512, "bos_token_id": None}
 
 
-def _tokenizer():
+def _tokenizer(**marks):
     vocabulary = {word: i for i, word in enumerate(_WORDS)}
     words = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
     words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
@@ -27,7 +27,7 @@ def _tokenizer():
         tokenizer_object=words,
         eos_token="</s>",
         pad_token="<unk>",
-        extra_special_tokens={"image_token": "<image>", "video_token": "<video>"},
+        extra_special_tokens={"image_token": "<image>", "video_token": "<video>"} | marks,
     )
 
 
@@ -73,6 +73,37 @@ def onevision(folder):
         chat_template=_TEMPLATE,
     )
     return _save(folder, tf.LlavaOnevisionForConditionalGeneration, config, processor)
+
+
+def qwen(folder, generation):
+    """Qwen2.5-VL or Qwen3-VL. A 96x64 frame is 4x6 tokens."""
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [4, 2, 2]}
+    vision = {"depth": 3, "hidden_size": 32, "intermediate_size": 64, "num_heads": 2}
+    vision |= {"patch_size": 8, "out_hidden_size": 32, "initializer_range": 0.2}
+    pixels = {"patch_size": 8, "size": {"shortest_edge": 32**2, "longest_edge": 2**17}}
+    if generation == "2_5":
+        vision |= {"window_size": 32, "fullatt_block_indexes": [2]}
+        videos = tf.Qwen2VLVideoProcessor(**pixels)
+    else:
+        vision |= {"num_position_embeddings": 64, "deepstack_visual_indexes": [0, 1]}
+        pixels |= {"image_mean": [0.5] * 3, "image_std": [0.5] * 3}
+        videos = tf.Qwen3VLVideoProcessor(**pixels)
+    name = "Qwen2_5_VL" if generation == "2_5" else "Qwen3VL"
+    marks = {"vision_start_token": "<|vision_start|>", "vision_end_token": "<|vision_end|>"}
+    tokenizer = _tokenizer(**marks)
+    config = getattr(tf, f"{name}Config")(
+        vision_config=vision,
+        text_config=_TEXT | {"rope_parameters": rope, "head_dim": 16, "vocab_size": len(tokenizer)},
+        image_token_id=2,
+        video_token_id=3,
+        **{f"{mark}_id": tokenizer.convert_tokens_to_ids(text) for mark, text in marks.items()},
+    )
+    template = _TEMPLATE.replace(
+        "'<' + part.type + '>'", "'{}<' + part.type + '>{}'".format(*marks.values())
+    )
+    images = tf.Qwen2VLImageProcessor(**pixels)
+    processor = getattr(tf, f"{name}Processor")(images, tokenizer, videos, chat_template=template)
+    return _save(folder, getattr(tf, f"{name}ForConditionalGeneration"), config, processor)
 
 
 def clip(folder):

@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from heapq import nlargest
 
 import numpy as np
 
-from fzip.common.geometry import Box
+from fzip.common.geometry import Box, peak_region
+from fzip.common.spool import Rows
 from fzip.config import Config
 from fzip.judgement.events import Event, ranked
 from fzip.judgement.judge import Judgement
 
 _SOON = 0.25  # seconds after an event within which any frame shows how it ended
+_ADDED_PER_USUAL, _LEAST_ADDED = 2, 6  # frames: a busy clip costs at most three times a quiet one
+# A place's score above that of both its neighbours in time. Nearly every pasted patch passes this,
+# even where no event is raised, and ordinary video does about once in two seconds.
+_SPIKE = 5.0
+_SPIKES = 2  # a patch comes and goes
 
 
 @dataclass(frozen=True)
@@ -48,10 +55,11 @@ def take_frames(judgement: Judgement, planned: list[int], config: Config) -> lis
     usual = [Taken(row, usual_reason(config)) for row in rows]
     limit = min(config.max_frames or len(clock), config.budget or len(clock))
     wishes = _wishes(judgement, rows) if config.sampling == "evidence" else iter(())
+    most_added = max(_LEAST_ADDED, _ADDED_PER_USUAL * len(rows)) * (not config.take)
     taken: dict[int, Taken] = {}
     for wish in wishes:
-        is_allowed = len(taken) < limit and (not config.take or wish.frame.row in rows)
-        if is_allowed and not any(row in wish.enough for row in taken):
+        is_affordable = wish.frame.row in rows or len(taken.keys() - set(rows)) < most_added
+        if len(taken) < limit and is_affordable and not any(row in wish.enough for row in taken):
             taken.setdefault(wish.frame.row, wish.frame)
     spare = [frame for frame in usual if frame.row not in taken]
     room = limit - len(taken)
@@ -67,6 +75,8 @@ def _wishes(judgement: Judgement, usual: list[int]) -> Iterator[_Wish]:
     suspicious = [item for item in shown if item[0].suspicious]
     for event, _, focus in suspicious:
         yield _Wish(Taken(focus.row, f"during {event.kind}", focus))
+    for focus in _spikes(judgement.score, clock["damaged"]):
+        yield _Wish(Taken(focus.row, "sudden peak of the score", focus))
     for event, span, focus in suspicious:
         if span.start > 0:
             yield _Wish(Taken(span.start - 1, f"before {event.kind}", focus))
@@ -76,6 +86,18 @@ def _wishes(judgement: Judgement, usual: list[int]) -> Iterator[_Wish]:
     # A pasted patch can pass for a caption or a flash, so what has a place is shown once.
     for event, _, focus in shown[len(suspicious) :]:
         yield _Wish(Taken(focus.row, f"during {event.kind}", focus))
+
+
+def _spikes(score: Rows, damaged: np.ndarray) -> list[Focus]:
+    """The sharpest few, which may lie under every examiner's threshold."""
+
+    def rise(row: int) -> np.ndarray:
+        before, now, after = score[row - 1 : row + 2]
+        return now - np.maximum(before, after)
+
+    heights = {row: rise(row).max() for row in range(1, len(score) - 1) if not damaged[row]}
+    rows = [row for row in nlargest(_SPIKES, heights, heights.__getitem__) if heights[row] > _SPIKE]
+    return [Focus(row, Box.around(peak_region(rise(row)))) for row in rows]
 
 
 def _span(event: Event, clock: np.ndarray) -> range:

@@ -1,10 +1,16 @@
+import json
+import shutil
+
 import pytest
+import torch
 
 import fzip
 from fzip.common.progress import Monitor
 from fzip.config import load_config
 from fzip.vlm.answering import Answerer
-from tests.support import SAMPLES, cli, json_lines
+from fzip.models.llava import Llava
+from tests.support import SAMPLES, cli, json_lines, make_clip, pixels
+from tests.vlm.conftest import QUESTION, QWENS
 
 
 def answerer(model, **settings):
@@ -45,9 +51,66 @@ def test_a_checkpoint_without_a_processor_borrows_one(tmp_path, clip, llava):
     assert borrowed.from_video(clip, "What", Monitor()).visual_tokens == 2
 
 
+@pytest.mark.parametrize("name", ["onevision", *QWENS])
+@pytest.mark.parametrize("amount", [{"ratio": 0.25}, {"budget": 11}])
+def test_a_file_its_frames_and_its_saved_tokens_give_one_answer(
+    request, tmp_path, clip, name, amount
+):
+    settings = {"config": "fast", "model": request.getfixturevalue(name), "fast": False}
+    chosen = settings | amount | {"frames": "1,4,9", "sampling": "even"}
+    saved = fzip.prune(clip, **chosen).save(tmp_path, outputs="tensors") / "tokens.safetensors"
+    answers = [
+        fzip.ask(clip, QUESTION, max_new_tokens=6, **chosen),
+        fzip.ask(pixels(clip), QUESTION, max_new_tokens=6, frame_rate=10, **chosen),
+        fzip.ask(saved, QUESTION, max_new_tokens=6, **settings),
+    ]
+    assert all((a.answer, a.frames) == (answers[0].answer, answers[0].frames) for a in answers)
+    assert [frame["index"] for frame in answers[0].frames] == [1, 4, 9]
+    assert sum(frame["tokens"] for frame in answers[0].frames) == answers[0].visual_tokens
+
+
+@pytest.mark.parametrize("name", QWENS)
+def test_qwen_answers_about_a_still(request, clip, name):
+    answer = fzip.ask(pixels(clip)[0], QUESTION, 0.25, model=request.getfixturevalue(name))
+    assert (answer.visual_tokens, answer.visual_tokens_unpruned) == (6, 24)
+
+
+def test_fakevlm_is_prompted_raw_and_needs_no_patch_size(tmp_path, clip, llava):
+    folder = shutil.copytree(llava, tmp_path / "fakeVLM")
+    settings = json.loads((folder / "processor_config.json").read_text())
+    del settings["patch_size"], settings["num_additional_image_tokens"]
+    (folder / "processor_config.json").write_text(json.dumps(settings))
+
+    def ids(model, question, **settings):
+        asking = answerer(model, ratio=1, max_frames=1, **settings)
+        video = asking.examination.open(clip, Monitor())
+        return asking.look(video, question, Monitor()).prompt.ids.tolist()
+
+    raw = [2] * 16 + [6, 7]
+    assert ids(folder, QUESTION) == ids(folder, f"<image>{QUESTION}") == raw
+    assert ids(folder, QUESTION, prompt="chat") == ids(llava, QUESTION) == [4, *raw, 5]
+    assert ids(llava, QUESTION, prompt="raw") == raw
+
+
+@pytest.mark.parametrize("command", [fzip.prune, lambda *a, **k: fzip.ask(*a, QUESTION, **k)])
+def test_tokens_that_are_not_finite_are_an_error(clip, llava, monkeypatch, command):
+    monkeypatch.setattr(Llava, "project", lambda _, hidden: hidden[:, 1:] * torch.inf)
+    with pytest.raises(fzip.InputError, match="not finite"):
+        command(clip, config="fast", model=llava, max_frames=1)
+
+
+@pytest.mark.parametrize("ratio", [0.25, 1])
+def test_a_truncated_video_gives_a_partial_answer(tmp_path, llava, ratio):
+    clip = make_clip(tmp_path / "a.mp4", "-movflags +faststart", frames=30)
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 3 // 4])
+    answer = fzip.ask(clip, QUESTION, ratio, config="fast", model=llava, max_new_tokens=1)
+    assert answer.status == "partial"
+
+
 def test_the_command_answers_with_the_default_model():
     flags = "--max-frames", 2, "--end", 0.2, "--max-new-tokens", 12, "--json"
     (line,) = json_lines(cli("ask", SAMPLES / "clean.mp4", "What is shown?", *flags).stdout)
     assert (line["visual_tokens"], line["visual_tokens_unpruned"]) == (12, 128)
     assert len(line["answer"].split()) > 2 and "no forensic finding" in line["notice"]
+    assert [frame["reason"] for frame in line["frames"]] == ["even sampling"] * 2
     assert line["seconds"].keys() >= {"load", "first_token", "total"}

@@ -4,88 +4,61 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from transformers.video_utils import VideoMetadata
 
 import fzip
 from fzip.config import load_config
 from fzip.exhibit.scorers import model_images
 from fzip.media.reader import Video
 from fzip.models.roles import Models
-from fzip.vlm.language import Prompt, generate
-from fzip.vlm.sparse import SparseTower
-from tests.support import SAMPLES, SMOLVLM, pixels
-
-QUESTION = "What happens?"
-
-
-@pytest.fixture(autouse=True)
-def no_gradients():
-    with torch.no_grad():
-        yield
-
-
-@pytest.fixture(scope="module", params=["smolvlm", "llava", "onevision"])
-def family(request, clip):
-    """fzip's models, the stock model, its inputs for two frames, and fzip's tokens of those."""
-    name = SMOLVLM if request.param == "smolvlm" else request.getfixturevalue(request.param)
-    models = Models(
-        load_config("default", "ask", model=name, preprocess="native", device="cpu"), "ask"
-    )
-    path, frames = models.weights["model"].path, pixels(clip)[[0, 10]]
-    stock = transformers.AutoModelForImageTextToText.from_pretrained(path, dtype=torch.float32)
-    processor = transformers.AutoProcessor.from_pretrained(path)
-    metadata = VideoMetadata(total_num_frames=12, fps=10, duration=1.2, frames_indices=[0, 10])
-    kinds, media = {
-        "smolvlm": (["video"], {"videos": [[frames]], "video_metadata": [metadata]}),
-        "llava": (["image"] * 2, {"images": list(frames)}),
-        "onevision": (["video"], {"videos": [frames]}),
-    }[request.param]
-    if "videos" in media:
-        media["do_sample_frames"] = False
-    content = [*({"type": kind} for kind in kinds), {"type": "text", "text": QUESTION}]
-    text = processor.apply_chat_template(
-        [{"role": "user", "content": content}], add_generation_prompt=True
-    )
-    inputs = processor(text=text, **media, return_tensors="pt")
-    tokens = models.vlm.encode(model_images(models, models.vlm, frames)).patches
-    return models, stock, inputs, tokens
+from fzip.vlm.language import generate, log_probabilities
+from fzip.vlm.sparse import SparseTower, drift
+from tests.support import SAMPLES
+from tests.vlm.conftest import QWENS
 
 
 def test_unpruned_logits_equal_the_stock_models(family):
-    models, stock, inputs, tokens = family
-    prompt = Prompt(models.vlm, QUESTION, [0.0, 1.0], 1.2, tokens.shape[1])
-    assert torch.equal(prompt.ids, inputs["input_ids"][0])
-    ours = models.vlm.model(inputs_embeds=prompt.embed(tokens)).logits
-    torch.testing.assert_close(ours, stock(**inputs).logits, atol=2e-3, rtol=1e-3)
+    prompt, tokens = family.pruned(family.everything)
+    assert torch.equal(prompt.ids, family.inputs["input_ids"][0])
+    ours = family.models.vlm.model(**prompt.inputs(tokens)).logits
+    torch.testing.assert_close(ours, family.stock(**family.inputs).logits, atol=2e-3, rtol=1e-3)
 
 
-def test_pruned_generation_with_the_cache_equals_generation_without(family):
-    models, stock, inputs, tokens = family
-    embeddings = Prompt(models.vlm, QUESTION, [0.0, 1.0], 1.2, 3).embed(tokens[:, [1, 5, 9]])
-    assert embeddings.shape[1] == inputs["input_ids"].shape[1] - 2 * (tokens.shape[1] - 3)
-    ids = generate(models.vlm, embeddings, 5).ids
-    whole = torch.cat([embeddings, stock.get_input_embeddings()(ids[None, :-1])], 1)
-    uncached = stock(inputs_embeds=whole, use_cache=False).logits[0, -len(ids) :]
+def test_generation_with_the_cache_equals_a_pass_without(family):
+    prompt, tokens = family.pruned([np.array([1, 5, 9])] * len(family.tokens))
+    dropped = len(family.tokens) * (family.tokens.shape[1] - 3)
+    assert len(prompt.ids) == family.inputs["input_ids"].shape[1] - dropped
+    ids = generate(family.models.vlm, prompt.inputs(tokens), 5).ids
+    uncached = log_probabilities(family.models.vlm, prompt.inputs(tokens), ids)
     assert torch.equal(uncached.argmax(-1), ids)
 
 
-def test_the_sparse_tower_is_exact_on_a_key_frame_and_on_its_repeat(family, clip):
-    models, _, _, tokens = family
-    image = model_images(models, models.vlm, pixels(clip)[:1])
-    sparse = SparseTower(models.vlm, models.config.drift)
+@pytest.mark.parametrize("family", QWENS, indirect=True)
+def test_a_pruned_pass_equals_a_masked_one(family):
+    assert family.tokens.shape[:2] == (2, 4 * 6)
+    indices = [np.array([0, 7, 23]), np.array([2, 3, 11, 12, 20])]
+    prompt, tokens = family.pruned(indices)
+    stays = family.staying(indices)
+    places = family.models.vlm.stock_positions(family.stock, family.inputs)
+    masked = family.stock(**{**family.inputs, "attention_mask": stays.long()}, position_ids=places)
+    ours = family.models.vlm.model(**prompt.inputs(tokens)).logits
+    torch.testing.assert_close(ours[0], masked.logits[stays], atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["smolvlm", "llava", "onevision"], indirect=True)
+def test_the_sparse_tower_is_exact_on_a_key_frame_and_on_its_repeat(family):
+    models = family.models
+    image = model_images(models, models.vlm, family.frames[:1])
+    sparse = SparseTower(models.vlm, models.config.drift, torch.float32)
     for indices in torch.tensor([[0, 6, 15], [3, 6, 7]]):
-        torch.testing.assert_close(
-            sparse.encode(image, indices), tokens[0, indices], atol=5e-3, rtol=1e-3
-        )
+        expected = family.tokens[0, indices]
+        torch.testing.assert_close(sparse.encode(image, indices), expected, atol=5e-3, rtol=1e-3)
     assert sparse.key_frames == 1
-    sparse.encode(1 - image, indices)
-    assert sparse.key_frames == 2
+    assert drift(image, image) == 0 and drift(image, 1 - image) > models.config.drift
 
 
 def test_a_prompt_past_the_context_is_refused(family):
-    prompt = Prompt(family[0].vlm, QUESTION, [0.0], 1.0, 1)
     with pytest.raises(fzip.ConfigError, match="context length"):
-        prompt.check_fits(10**6)
+        family.pruned(family.everything)[0].check_fits(10**6)
 
 
 @pytest.mark.parametrize("config", ["default", "paper"])
@@ -110,5 +83,5 @@ def test_fast_tokens_are_close_to_exact_ones():
         fzip.prune(SAMPLES / "clean.mp4", 0.1, fast=f, **settings) for f in (True, False)
     )
     assert torch.equal(fast.indices, exact.indices)
-    assert torch.cosine_similarity(fast.tokens, exact.tokens, dim=-1)[1].mean() > 0.85
+    assert torch.cosine_similarity(fast.tokens, exact.tokens, dim=-1)[1].mean() > 0.9
     assert fast.report["pruning"]["approximate"] and not exact.report["pruning"]["approximate"]
