@@ -6,7 +6,7 @@ scorer_size: 168
 model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89f0f6963709
 grid: 32
 calibration: default
-context: 0.34
+context: 0.5
 weights:
   sudden:
     sudden_birth: 2.7

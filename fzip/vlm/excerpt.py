@@ -1,12 +1,13 @@
 """`--frames`: examine the named frames and what lies just around them, and skip the rest."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
 from fzip.config import Config
 from fzip.errors import InputError
-from fzip.media.reader import Frame, Video
+from fzip.media.index import FrameIndex
+from fzip.media.reader import Frame, Reading, Video
 from fzip.media.sampling import Sampler
 
 # Frames on each side: as far as the cues look, or just the two steps that lead to a frame.
@@ -17,13 +18,23 @@ class Excerpt(Video):
     """A video whose pass yields only some of its frames. Any frame can still be selected."""
 
     def __init__(self, video: Video, indices: list[int]) -> None:
-        vars(self).update(vars(video))
-        self._whole, self._indices = video, indices
+        self.path, self.info, self.lead_in = video.path, video.info, video.lead_in
+        self.reading, self._whole, self._indices = Reading(), video, indices
+
+    @property
+    def index(self) -> FrameIndex | None:
+        return self._whole.index
+
+    def verify_unchanged(self) -> None:
+        self._whole.verify_unchanged()
+
+    def select(self, indices: Iterable[int], max_side: int | None = None) -> Iterator[Frame]:
+        return self._whole.select(indices, max_side)
 
     def frames(
         self, max_side: int | None = None, *, first: int = 0
     ) -> Generator[Frame, None, None]:
-        yield from self._whole.select((i for i in self._indices if i >= first), max_side)
+        yield from self.select((i for i in self._indices if i >= first), max_side)
 
 
 def planned(video: Video, sampler: Sampler, config: Config) -> np.ndarray:

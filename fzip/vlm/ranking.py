@@ -1,5 +1,7 @@
 """Which tokens are kept: those with most evidence, and a few that show the rest of the scene."""
 
+from itertools import count, islice
+
 import numpy as np
 import torch
 
@@ -10,6 +12,7 @@ from fzip.signals.images import pool
 from fzip.signals.paper import kept_count
 
 _FINE_GRID = 256  # on which a map is cut to the model's view
+_STEP = 1.324717957244746 ** -np.array([1.0, 2.0])  # the plastic number: points never bunch up
 
 
 def on_token_grid(values: np.ndarray, grid: tuple[int, int], view: Box = WHOLE_FRAME) -> np.ndarray:
@@ -37,7 +40,7 @@ def choose_tokens(scores: np.ndarray, config: Config) -> list[np.ndarray]:
         context = (shares * config.context).astype(int)
     else:
         shares, context = _shares(flat, order, min(config.budget, flat.size), config.context)
-    evidence = [row[:count] for row, count in zip(order, shares - context, strict=True)]
+    evidence = [row[:best] for row, best in zip(order, shares - context, strict=True)]
     return _with_context(evidence, context, scores.shape[1:])
 
 
@@ -58,4 +61,15 @@ def _shares(
 def _with_context(
     evidence: list[np.ndarray], counts: np.ndarray, grid: tuple[int, ...]
 ) -> list[np.ndarray]:
-    return evidence
+    """Each context token is the free one nearest to the next point of a well-spread sequence.
+
+    The sequence runs on from frame to frame, so that together they show the whole scene.
+    """
+    centres = (np.indices(grid).reshape(2, -1).T + 0.5) / grid
+    points, chosen = ((0.5 + n * _STEP) % 1 for n in count()), []
+    for indices, wanted in zip(evidence, counts, strict=True):
+        is_kept = np.isin(np.arange(len(centres)), indices)
+        for point in islice(points, wanted):
+            is_kept[np.where(is_kept, np.inf, np.square(centres - point).sum(1)).argmin()] = True
+        chosen.append(np.flatnonzero(is_kept))
+    return chosen

@@ -7,8 +7,8 @@ import torch
 import fzip
 from fzip.common.progress import Monitor
 from fzip.config import load_config
-from fzip.vlm.answering import Answerer
 from fzip.models.llava import Llava
+from fzip.vlm.answering import Answerer
 from tests.support import SAMPLES, cli, json_lines, make_clip, pixels
 from tests.vlm.conftest import QUESTION, QWENS
 
@@ -20,9 +20,11 @@ def answerer(model, **settings):
 def test_saved_tokens_give_the_videos_answer_to_their_own_model_only(
     tmp_path, clip, llava, onevision
 ):
-    folder = fzip.prune(clip, 0.25, config="fast", model=llava).save(tmp_path, outputs="tensors")
+    folder = fzip.prune(clip, 0.25, config="fast", model=llava, fps=1).save(
+        tmp_path, outputs="tensors"
+    )
     question, saved = "What happens?", folder / "tokens.safetensors"
-    direct = answerer(llava, ratio=0.25, fast=False).from_video(clip, question, Monitor())
+    direct = answerer(llava, ratio=0.25, fast=False, fps=1).from_video(clip, question, Monitor())
     assert answerer(llava).from_saved(saved, question, Monitor()).answer == direct.answer
     assert (direct.visual_tokens, direct.visual_tokens_unpruned) == (8, 32)
     with pytest.raises(fzip.ConfigError, match="cannot read"):
@@ -47,7 +49,7 @@ def test_a_checkpoint_without_a_processor_borrows_one(tmp_path, clip, llava):
         (tmp_path / name).write_bytes((llava / name).read_bytes())
     with pytest.raises(fzip.ConfigError, match="--processor"):
         answerer(tmp_path).from_video(clip, "What", Monitor())
-    borrowed = answerer(tmp_path, processor=llava, dtype="bfloat16")
+    borrowed = answerer(tmp_path, processor=llava, dtype="bfloat16", fps=1)
     assert borrowed.from_video(clip, "What", Monitor()).visual_tokens == 2
 
 

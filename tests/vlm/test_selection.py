@@ -17,7 +17,9 @@ def test_the_default_score_finds_the_patch_on_a_wide_grid():
 
 def test_a_grid_is_read_from_the_frames_only_where_they_leave_no_doubt():
     tokens, wide = torch.rand(2, 144, 4), torch.rand(2, 3, 90, 160)
-    with pytest.raises(fzip.ConfigError, match=r"ambiguous; pass grid=\(9, 16\) or grid=\(12, 12\)"):
+    with pytest.raises(
+        fzip.ConfigError, match=r"ambiguous; pass grid=\(9, 16\) or grid=\(12, 12\)"
+    ):
         fzip.select(tokens, wide)
     square = wide[..., :90]
     assert torch.equal(fzip.select(tokens, square), fzip.select(tokens, square, grid=(12, 12)))
