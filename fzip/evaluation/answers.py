@@ -118,7 +118,8 @@ def tokens_and_rules(studied: Study, models: Models) -> tuple[np.ndarray, dict[s
     """Every exact token [T, N, D] of the frames that are taken, and each rule's scores of them."""
     tower, ranking = models.vlm, studied.ranking()
     choice = studied.choice([np.arange(ranking[0].size)] * len(ranking))
-    rules = {"fzip": ranking, "random": np.random.default_rng(0).random(ranking.shape)}
+    chance = np.random.default_rng(int(studied.judgement.exhibit.video.sha256, 16))
+    rules = {"fzip": ranking, "random": chance.random(ranking.shape)}
     pictures = studied.shelf.pictures(choice.frames)
     groups = (group["tokens"] for group in encode(pictures, choice, models, Monitor(), exact=True))
     if isinstance(tower, SquareTower):
