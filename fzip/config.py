@@ -185,6 +185,8 @@ def load_config(
     if command != "score":
         if {"ratio", "budget"} <= {key for key, value in given.items() if value is not None}:
             raise ConfigError("--ratio and --budget both say how much to keep; give one of them")
+        if given.get("ratio") is not None:
+            chosen["budget"] = None  # the flag overrides a file's way of saying how much
         chosen["sampling"] = _sampling(chosen, command, is_paper=is_paper)
         overlay = PRESETS / "even" / f"{name}.yaml"
         if str(chosen["sampling"]).lower() == "even" and overlay.is_file():

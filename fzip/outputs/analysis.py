@@ -33,6 +33,6 @@ class Analysis:
 
     def pictures(self, max_side: int) -> Iterator[np.ndarray]:
         """Each row's RGB frame."""
-        if self.kept:
+        if self.kept and not self.is_still:  # a still is shown larger, and costs little to read
             return self.kept.previews.pictures(max_side)
         return (frame.rgb for frame in self.video.select(self.frames["index"].tolist(), max_side))
