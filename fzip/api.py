@@ -106,7 +106,7 @@ def prune(
     **settings: Any,
 ) -> PruneResult:
     """Keep `ratio` of each taken frame's tokens: 0.25, unless the config says otherwise."""
-    chosen = load_config(config, "prune", **{"ratio": ratio, "take": frames} | settings)
+    chosen = load_config(config, "prune", ratio=ratio, **{"take": frames, **settings})
     return PruneResult(*_run("prune", path, frame_rate, chosen))
 
 
@@ -124,7 +124,7 @@ def ask(
     """Have a VLM answer from `ratio` of an input's tokens (0.1), or from a tokens.safetensors."""
     from fzip.vlm.answering import Answerer
 
-    chosen = load_config(config, "ask", **{"ratio": ratio, "take": frames} | settings)
+    chosen = load_config(config, "ask", ratio=ratio, **{"take": frames, **settings})
     answerer, monitor = Answerer(chosen, max_new_tokens), Monitor()
     if isinstance(path, str | os.PathLike) and Path(path).suffix == ".safetensors":
         return answerer.from_saved(Path(path), question, monitor)

@@ -73,7 +73,7 @@ def ask(
     with terminal.progress(quiet) as (move, hide):
         started = False
 
-        def stream(text: str) -> None:
+        def show(text: str) -> None:
             nonlocal started
             hide()
             if not as_json:
@@ -82,7 +82,7 @@ def ask(
                 )
                 started |= bool(text.strip())
 
-        answerer = Answerer(settings, max_new_tokens, stream)
+        answerer = Answerer(settings, max_new_tokens, show)
         if tokens:
             answer = answerer.from_saved(tokens, words[0], Monitor(move))
         else:

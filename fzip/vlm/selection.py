@@ -43,7 +43,7 @@ def select(
     2T if a token covers two. `grid` is (rows, columns), needed when N and the frames' shape leave
     it open. `config="default"` ranks by the default score of frames shown `frame_rate` a second.
     """
-    solver = {"epsilon": epsilon, "iterations": iterations, "eta": eta}
+    solver: dict[str, Any] = {"epsilon": epsilon, "iterations": iterations, "eta": eta}
     solver |= {"birth_cost": birth_cost, "death_cost": death_cost, "birth_weight": birth_weight}
     chosen = load_config(config, ratio=ratio, **solver, **settings)
     if chosen.budget:
