@@ -37,7 +37,7 @@ class Shelf:
             if index in self._held:
                 offset, shape = self._held[index]
                 data = self._scratch.read(offset, math.prod(shape))
-                yield np.frombuffer(data, np.uint8).reshape(shape)
+                yield np.frombuffer(bytearray(data), np.uint8).reshape(shape)  # writable
             else:
                 frame = next(sought)
                 self.met_damage |= frame.damaged
