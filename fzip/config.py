@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from fzip.common.documents import MAX_BYTES, parse_yaml, read_mapping, validate
+from fzip.common.spans import parse_spans, spell_spans
 from fzip.errors import ConfigError
 
 Command = Literal["score", "prune", "ask"]
@@ -69,6 +70,7 @@ class Config(BaseModel):
     model: str
     processor: str | None = None
     preprocess: Annotated[Literal["whole", "native"], _Lower] = "whole"
+    prompt: Annotated[Literal["auto", "chat", "raw"], _Lower] = "auto"
     device: Annotated[str, BeforeValidator(_device)] = "auto"
     dtype: Annotated[Literal["auto", "float32", "float16", "bfloat16"], _Lower] = "auto"
 
@@ -89,6 +91,8 @@ class Config(BaseModel):
     trust_list: str | None = None
     location: bool = True
 
+    sampling: Annotated[Literal["evidence", "even"], _Lower] = "even"
+    take: Annotated[str, BeforeValidator(spell_spans)] | None = None
     fps: float | None = Field(None, gt=0)
     start: Seconds | None = None
     end: Seconds | None = None
@@ -97,6 +101,8 @@ class Config(BaseModel):
     sequence: bool = False
 
     ratio: Annotated[float, AfterValidator(_ratio)] = 0.25
+    budget: int | None = Field(None, ge=1)
+    context: float = Field(0.0, ge=0, le=1)
     fast: bool = False
     drift: float = Field(0.9, ge=0)
 
@@ -108,6 +114,14 @@ class Config(BaseModel):
     def _consistent(self) -> Self:
         if self.end is not None and self.end <= (self.start or 0):
             raise ValueError(f"end ({self.end:g}) must be after start ({self.start or 0:g})")
+        if self.take and (self.fps or self.max_frames):
+            raise ValueError("--frames names every frame to take; leave out --fps and --max-frames")
+        if self.budget and self.budget < (named := sum(map(len, self.named_frames))):
+            raise ValueError(
+                f"--budget {self.budget} is under one token for each of {named} frames"
+            )
+        if self.method == "paper" and self.sampling == "evidence":
+            raise ValueError("--sampling evidence needs events, and the paper's method seeks none")
         if self.method == "paper" and self.fast:
             raise ValueError("--fast needs a cheap scorer; the paper's method runs the whole tower")
         if self.method == "fused" and not (self.weights and all(self.weights.values())):
@@ -118,6 +132,24 @@ class Config(BaseModel):
     def has_one_model(self) -> bool:
         """The paper scores the very tokens that it keeps."""
         return self.method == "paper"
+
+    @property
+    def keeps_everything(self) -> bool:
+        return self.ratio == 1 and self.budget is None
+
+    @property
+    def named_frames(self) -> list[range]:
+        return parse_spans(self.take) if self.take else []
+
+    @property
+    def examined(self) -> Self:
+        """What the pass over an input follows, when frames and tokens are then chosen from it."""
+        changes: dict[str, object] = {}
+        if self.sampling == "evidence":
+            changes |= {"fps": None, "max_frames": None}
+        if self.has_one_model and (self.budget or self.context):
+            changes |= {"ratio": 1.0}  # its pass keeps tokens, and cannot yet know which are wanted
+        return self.model_copy(update=changes)
 
     @property
     def solver(self) -> tuple[float, int, float, float]:
@@ -143,17 +175,27 @@ def load_config(
     if name not in preset_names():
         raise ConfigError(f"{source}: unknown preset {name!r}; use {', '.join(preset_names())}")
     preset = read_mapping(PRESETS / f"{name}.yaml")
-    chosen = file | {
+    given = {
         key: None if value is UNSET else os.fspath(value) if isinstance(value, Path) else value
         for key, value in flags.items()
         if value is not None
     }
+    chosen = file | given
+    is_paper = str((preset | chosen)["method"]).lower() == "paper"
+    if command != "score":
+        if {"ratio", "budget"} <= {key for key, value in given.items() if value is not None}:
+            raise ConfigError("--ratio and --budget both say how much to keep; give one of them")
+        if given.get("ratio") is not None:
+            chosen["budget"] = None  # the flag overrides a file's way of saying how much
+        chosen["sampling"] = _sampling(chosen, command, is_paper=is_paper)
+        overlay = PRESETS / "even" / f"{name}.yaml"
+        if str(chosen["sampling"]).lower() == "even" and overlay.is_file():
+            preset |= read_mapping(overlay)
+        if chosen.get("take") is None and not chosen.keys() & _VLM_SAMPLING.keys():
+            chosen |= _VLM_SAMPLING
     settings = preset | chosen | {"preset": name}
-    is_paper = str(settings["method"]).lower() == "paper"
     if is_paper:
         settings["scorer"] = settings["model"] = _one_model(preset, chosen, command)
-    if command != "score" and not chosen.keys() & _VLM_SAMPLING.keys():
-        settings |= _VLM_SAMPLING
     if command == "ask":
         settings = {"ratio": 0.1, "fast": not is_paper} | settings
     for role in ("scorer", "model"):
@@ -191,6 +233,16 @@ def _read_file(source: str | os.PathLike[str], max_bytes: int) -> dict[str, Any]
         if isinstance(value, str) and (path.parent / value).exists():
             settings[key] = str((path.parent / value).absolute())
     return settings
+
+
+def _sampling(chosen: dict[str, Any], command: Command, *, is_paper: bool) -> Any:
+    if chosen.get("sampling") is not None:
+        return chosen["sampling"]
+    counts_frames = chosen.get("take") is None and chosen.keys() & _VLM_SAMPLING.keys()
+    # An answer from every token is the stock model's, and waits for no examination.
+    is_whole = re.fullmatch(r"1(\.0*)?", str(chosen.get("ratio"))) and not chosen.get("budget")
+    unpruned = command == "ask" and is_whole
+    return "even" if is_paper or counts_frames or unpruned else "evidence"
 
 
 def _one_model(preset: dict[str, Any], chosen: dict[str, Any], command: Command) -> Any:
