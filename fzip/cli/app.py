@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fzip import __version__
-from fzip.cli import analyse, ask, measure, prepare
+from fzip.cli import analyse, ask, frames, measure, prepare
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -26,6 +26,7 @@ for name, command in {
     "ask": ask.ask,
     "examiners": prepare.list_examiners,
     "fetch": prepare.fetch,
+    "frames": frames.frames,
     "calibrate": prepare.calibrate,
     "eval": measure.evaluate,
     "plant": measure.plant,
