@@ -1,0 +1,95 @@
+"""`fzip frames`."""
+
+import re
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
+from fzip.errors import ConfigError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+Numbers = Annotated[
+    str | None,
+    typer.Option(
+        "--frames", help="Frame numbers from 0, as a report gives them.", metavar="12,36-40"
+    ),
+]
+Shots = Annotated[
+    bool, typer.Option("--shots", help="The sharpest frame of each shot, which is the default.")
+]
+Folder = Annotated[
+    Path, typer.Option("--output", "-o", help="Where the pictures go.", metavar="DIR")
+]
+
+
+def frames(
+    context: typer.Context,
+    source: Annotated[Path, typer.Argument(help="A video or an image.", metavar="INPUT")],
+    numbers: Numbers = None,
+    shots: Shots = False,
+    output: Folder = Path("fzip-frames"),
+    config: flag.Preset = "default",
+    device: flag.Device = None,
+    start: flag.Start = None,
+    end: flag.End = None,
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
+) -> None:
+    """Save exact frames as full-size PNGs, or one sharp frame a shot for reverse image search.
+
+    Examples:
+      fzip frames clip.mp4 --frames 12,36-40
+      fzip frames clip.mp4 --shots -o search/
+    """
+    from fzip.cli import terminal
+    from fzip.common.progress import Monitor
+    from fzip.common.text import timecode
+    from fzip.media.reader import Video
+    from fzip.outputs.export import export_frames
+
+    settings = resolve("score", context)
+    if numbers is not None and (shots or start or end):
+        raise ConfigError("--frames names every frame; leave out --shots, --start and --end")
+    wanted = None if numbers is None else _parse(numbers)
+    options = settings.model_dump(include={"stream", "sequence", "max_pixels", "max_length"})
+    video = Video(source, **options)
+    if wanted is None:
+        from fzip.outputs.shots import sharpest_of_each_shot
+
+        with terminal.progress(quiet) as (move, _):
+            wanted = iter(sharpest_of_each_shot(video, settings, Monitor(move)))
+    for frame, path in export_frames(video, wanted, output):
+        if frame.damaged and not quiet:
+            terminal.warn(f"frame {frame.index} is damaged; the decoder has guessed a part of it")
+        if as_json:
+            line = {"input": str(source), "frame": frame.index, "time": round(frame.time, 6)}
+            terminal.print_json(line | {"damaged": frame.damaged, "path": str(path)})
+        else:
+            terminal.line((f"frame {frame.index} at {timecode(frame.time)}: ", "dim"), str(path))
+
+
+def _parse(text: str) -> "Iterator[int]":
+    """Each number once, rising. It is lazy, so a huge range costs nothing."""
+    bounds = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,12})\s*(?:-\s*(\d{1,12})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise ConfigError(
+                f"--frames should be frame numbers and rising ranges, as in 12,36-40, got {text!r}"
+            )
+        bounds.append((int(match[1]), int(match[2] or match[1]) + 1))
+    spans, reached = [], 0
+    for first, stop in sorted(bounds):
+        spans.append(range(max(first, reached), stop))
+        reached = max(reached, stop)
+    return chain.from_iterable(spans)

@@ -1,0 +1,44 @@
+"""The frame of each shot that a reverse image search has the best chance with."""
+
+import cv2
+import numpy as np
+
+from fzip.common.progress import Monitor
+from fzip.config import Config
+from fzip.errors import ConfigError
+from fzip.examiners.jumps import SCENE_CUT
+from fzip.examiners.transitions import FADE
+from fzip.judgement.examination import Examination
+from fzip.media.reader import Video
+
+_FIND_CUTS = ["stream", "transitions", "repeats", "jumps"]  # with those that can explain a jump
+
+
+def sharpest_of_each_shot(video: Video, config: Config, monitor: Monitor) -> list[int]:
+    """Shots end at the cuts and fades that a report would list."""
+    if config.has_one_model or not config.calibration or config.fps or config.max_frames:
+        raise ConfigError("shots need the fused method on every frame: use `default` or `fast`")
+    measured: list[float] = []
+    judgement = Examination(config.model_copy(update={"examiners": _FIND_CUTS})).examine(
+        video, monitor, watch=lambda sample: measured.append(_sharpness(sample.frame.rgb))
+    )
+    indices = judgement.exhibit.clock["index"]
+    usable = ~judgement.exhibit.clock["damaged"]
+    starts = {0}
+    for event in judgement.events:
+        first, last = indices.searchsorted([event.start_frame, event.end_frame]).tolist()
+        if event.kind in (SCENE_CUT.name, FADE.name):
+            starts.add(first)
+        if event.kind == FADE.name:
+            usable[first : last + 1] = False
+    sharpness = np.where(usable, measured, -1.0)
+    shots = np.split(np.arange(len(indices)), sorted(starts)[1:])
+    best = [rows[sharpness[rows].argmax()] for rows in shots]
+    # A shot of nothing but a fade or damage is left out, unless there is no other.
+    return indices[[row for row in best if usable[row]] or best[:1]].tolist()
+
+
+def _sharpness(rgb: np.ndarray) -> float:
+    """The spread of the Laplacian, which blur of any kind lowers."""
+    edges = cv2.Laplacian(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.CV_16S)
+    return float(cv2.meanStdDev(edges)[1].item())
