@@ -1,15 +1,17 @@
 """A run's inputs, ranked for review: as rows, as CSV and as a page."""
 
 import csv
+import hashlib
 import io
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from fzip.batch.job import Outcome
-from fzip.common.text import printable, timecode
+from fzip.batch.listing import Entry, name_finding, with_earlier
+from fzip.common.text import printable
 from fzip.outputs.folder import write_whole
 from fzip.outputs.html import render
 
@@ -35,7 +37,7 @@ class Row:
     def of(cls, outcome: Outcome) -> "Row":
         finding = "inconclusive" if outcome.inconclusive else ""
         for event in outcome.top_events[:1]:
-            finding = f"{event['kind'].replace('_', ' ')} at {timecode(event['start_time'])}"
+            finding = name_finding(event["kind"], event["start_time"])
         shared = {name: getattr(outcome, name) for name in _COLUMNS if name != "finding"}
         return cls(finding=finding, **shared)
 
@@ -63,15 +65,27 @@ def _cell(value: object) -> object:
 def write_index(path: Path, rows: list[Row]) -> None:
     """Names are shown from the folder that the inputs share, so the page holds no absolute path."""
     shared = os.path.commonpath([os.path.dirname(os.path.abspath(row.input)) for row in rows])
-    shown = []
-    for row in rows:
-        name = os.path.relpath(row.input, shared)
-        shown.append(
-            {
-                "row": row,
-                "name": name,
-                "link": row.output_dir and quote(Path(row.output_dir).name) + "/report.html",
-                "error": row.error and row.error.replace(str(Path(row.input)), name),
-            }
-        )
-    write_whole(path, render("index.html", inputs=shown))
+    entries = with_earlier(path, [_entry(row, os.path.relpath(row.input, shared)) for row in rows])
+    entries.sort(key=lambda entry: (-(entry.priority or 0), entry.name, entry.folder or ""))
+    page = render(
+        "index.html",
+        entries=entries,
+        results_by_name=Counter(entry.name for entry in entries if entry.folder),
+        embedded=[entry.model_dump(exclude_defaults=True) for entry in entries],
+    )
+    write_whole(path, page)
+
+
+def _entry(row: Row, name: str) -> Entry:
+    return Entry(
+        name=printable(name),
+        source=hashlib.sha256(os.fsencode(os.path.abspath(row.input))).hexdigest()[:16],
+        folder=row.output_dir and Path(row.output_dir).name,
+        status=row.status,
+        priority=row.priority,
+        suspicious_events=row.suspicious_events,
+        inconclusive=row.inconclusive,
+        duration=row.duration,
+        finding=row.finding if row.suspicious_events else "",
+        error=row.error and printable(row.error.replace(str(Path(row.input)), name)),
+    )

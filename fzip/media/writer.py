@@ -1,5 +1,6 @@
 """Write RGB frames as H.264 in MP4, in the form that every browser plays."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
@@ -9,9 +10,12 @@ import cv2
 import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 
+from fzip.media.container import Packet
+
 _TIME_BASE = Fraction(1, 90_000)
 _REPEATABLE = {"x264-params": "cpu-independent=1"}  # its AVX-512 code varies from run to run
 _BT601, _LIMITED = 6, 1
+_AAC_BITS_PER_SAMPLE = 3
 
 
 class VideoWriter:
@@ -30,7 +34,14 @@ class VideoWriter:
         self._duration = round(1 / (rate * _TIME_BASE))
         self._pts = -1
 
-    def write(self, rgb: np.ndarray, time: float) -> None:
+    def add_sound(self, rate: int) -> Callable[[av.AudioFrame | None], None]:
+        """Call it before any frame. What it returns writes mono AAC, and ends the track on None."""
+        stream = self._container.add_stream("aac", rate, {"aac_coder": "fast"}, layout="mono")
+        stream.bit_rate = _AAC_BITS_PER_SAMPLE * rate
+        return lambda frame: self._container.mux(stream.encode(frame))
+
+    def write(self, rgb: np.ndarray, time: float) -> list[Packet]:
+        """Returns what the encoder gave, for `copy`."""
         size = self._stream.width, self._stream.height
         if rgb.shape[1::-1] != size:  # 4:2:0 needs even sides
             rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
@@ -43,10 +54,13 @@ class VideoWriter:
         )
         frame.pts = self._pts = max(self._pts + 1, round(time / _TIME_BASE))
         frame.time_base = _TIME_BASE
-        self._mux(frame)
+        self.copy(packets := self._stream.encode(frame))
+        return packets
 
-    def _mux(self, frame: av.VideoFrame | None) -> None:
-        for packet in self._stream.encode(frame):
+    def copy(self, packets: list[Packet]) -> None:
+        """Those of another writer will do, in whole GOPs, if its arguments were the same."""
+        for packet in packets:
+            packet.stream = self._stream
             packet.duration = self._duration  # or players drop the last frame
             self._container.mux(packet)
 
@@ -55,4 +69,4 @@ class VideoWriter:
 
     def __exit__(self, *_: object) -> None:
         with self._container:
-            self._mux(None)
+            self.copy(self._stream.encode(None))

@@ -1,5 +1,6 @@
 """Render the templates beside this file. Every value is escaped."""
 
+import base64
 import re
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,10 @@ def portable(value: Any) -> Any:
     return value
 
 
+def data_url(media_type: str, content: bytes) -> str:
+    return Markup(f"data:{media_type};base64,{base64.b64encode(content).decode()}")
+
+
 def _as_text(value: Any) -> Any:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -32,6 +37,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(timecode=timecode, counted=count, portable=portable)
     return environment
 

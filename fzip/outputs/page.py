@@ -1,92 +1,72 @@
 """report.html: the findings as one page that needs no network and no server."""
 
-import shlex
+import base64
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import yaml
+from markupsafe import Markup
 
-from fzip.config import load_config
-from fzip.judgement.events import ranked
+from fzip.outputs import record
 from fzip.outputs.analysis import Analysis
-from fzip.outputs.html import portable, render
-from fzip.outputs.pictures import Stills
-from fzip.outputs.report import Report
+from fzip.outputs.cards import cards, outcome
+from fzip.outputs.facts import layout_rows, origin_rows
+from fzip.outputs.heat import COLOURS, OPACITY
+from fzip.outputs.html import render
+from fzip.outputs.layers import PALETTE, TILES_PER_SHEET, layers
+from fzip.outputs.pictures import Stills, lead_card, poster_row
+from fzip.outputs.timeline import Timeline
 
-_WIDTH, _HEIGHT = 1000, 100  # of the timeline's drawing; an hour has no more points than this
-_MAX_EVENTS = 500
-_FLAGS = {"scorer", "model", "processor", "calibration", "device", "dtype", "preprocess", "ratio"}
-_FLAGS |= {"fps", "start", "end", "max_frames", "stream", "max_pixels", "max_length"}
+# A browser lets a page save frames only of a video that is inside it. With a preview of this size,
+# about a minute, the page can still be sent by mail.
+_MAX_FILM_BYTES = 12 * 2**20
 
 
 def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
-    report, indices = analysis.report, analysis.frames["index"]
-    events = [
-        (event, *indices.searchsorted([event.start_frame, event.end_frame]).tolist())
-        for event in ranked(report.events)[:_MAX_EVENTS]
-    ]
-    name = analysis.video.path.absolute().name
+    report, name = analysis.report, analysis.video.path.absolute().name
+    all_cards, timeline = cards(analysis), Timeline(analysis)
+    lead = lead_card(all_cards)
+    poster = poster_row(analysis, lead)
+    data = {
+        "times": analysis.frames["time"].round(6).tolist(),
+        "indices": analysis.frames["index"].tolist(),
+        "span": timeline.span,
+        "opening": poster if lead else 0,
+        "layers": [asdict(layer) for layer in layers(analysis)] if stills.poster else [],
+        "palette": PALETTE.tolist(),
+        "tilesPerSheet": TILES_PER_SHEET,
+    }
     page = render(
         "report.html",
         name=name,
+        stem=Path(name).stem,
         report=report,
         suspicious=sum(event.suspicious for event in report.events),
-        events=events,
-        stills=stills,
         still=analysis.is_still,
-        timeline=_timeline(analysis),
-        times=analysis.frames["time"].round(6).tolist(),
-        indices=indices.tolist(),
-        command=_command(report, name),
+        origin=list(origin_rows(report.file)) if report.file else [],
+        layout=list(layout_rows(report.file)) if report.file else [],
+        cards=all_cards,
+        lead=lead,
+        poster=poster,
+        stills=stills,
+        film=_film(path.with_name("preview.mp4")),
+        timeline=timeline,
+        outcomes={examiner: outcome(analysis, examiner) for examiner in analysis.judgement.lanes},
+        ramp=[bytes(colour).hex() for colour in COLOURS[::51]],
+        opacity=round(100 * OPACITY),
+        kept=analysis.kept,
+        settings={key: record.in_words(value) for key, value in report.provenance.settings.items()},
+        changed=record.changed_settings(report),
+        command=record.command(report, name),
+        frames_command=record.frames_command(report, name),
+        data=data,
     )
     path.write_text(page, encoding="utf-8")
 
 
-def _timeline(analysis: Analysis) -> dict[str, Any]:
-    frames, events, threshold = analysis.frames, analysis.report.events, analysis.threshold
-    start, end = frames["time"][[0, -1]]
-    top = max(float(frames["score"].max()), threshold or 1e-6) * 1.2
-
-    def x(time: Any) -> Any:
-        return np.round((time - start) / max(end - start, 1e-6) * _WIDTH).astype(int)
-
-    def y(score: float) -> str:
-        return f"{(_HEIGHT - 7) * (1 - max(score, 0) / top):.1f}"
-
-    columns, firsts = np.unique(x(frames["time"]), return_index=True)
-    peaks = np.maximum.reduceat(frames["score"], firsts)  # the highest, so that no spike is lost
-    bars = {
-        ("suspicious" if e.suspicious else "ordinary", x(e.start_time) - 3, x(e.end_time) + 3)
-        for e in events
-    }
-    cuts = sorted({x(event.start_time) for event in events if event.kind == "scene_cut"})
-    keys = np.unique(x(frames["time"][frames["key"]]))
-    return {
-        "score": "M" + "L".join(f"{c} {y(peak)}" for c, peak in zip(columns, peaks, strict=True)),
-        "threshold": f"M0 {y(threshold)}H{_WIDTH}" if threshold else "",
-        "cuts": "".join(f"M{column} 0V{_HEIGHT}" for column in cuts),
-        "key_frames": "".join(f"M{column} {_HEIGHT}v-6" for column in keys),
-        "bars": [{"style": style, "x": a, "width": b - a} for style, a, b in sorted(bars)],
-        "ticks": np.linspace(start, end, 1 if analysis.is_still else 5).tolist(),
-    }
-
-
-def _command(report: Report, name: str) -> str:
-    """The preset, and a flag for each setting that differs from it."""
-    settings = report.provenance.settings
-    defaults = load_config(settings["preset"], report.command).model_dump()
-    changed = {key for key, value in settings.items() if value != defaults[key]}
-    if changed & (sampling := {"fps", "max_frames"}):  # naming one of these clears the other
-        named = {key for key in sampling if settings[key] is not None}
-        changed = changed - sampling | (named or {"fps"})
-    words = ["fzip", report.command, f"./{name}" if name.startswith("-") else name]
-    words += ["--config", settings["preset"]]
-    for key in sorted(changed):
-        value = settings[key]
-        if key in _FLAGS and value is not None:
-            words += [f"--{key.replace('_', '-')}", str(portable(value))]
-        else:
-            text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
-            words += ["--set", f"{key}={text}"]
-    return shlex.join(words)
+def _film(preview: Path) -> dict[str, Any] | None:
+    if not preview.exists():
+        return None
+    size = preview.stat().st_size
+    inside = base64.b64encode(preview.read_bytes()).decode() if size <= _MAX_FILM_BYTES else ""
+    return {"bytes": size, "base64": Markup(inside)}

@@ -1,6 +1,6 @@
 """Pass 2: decode once more for the overlay, the clean preview and the page's stills."""
 
-import base64
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,69 +9,85 @@ import cv2
 import numpy as np
 
 from fzip.common.progress import Monitor
-from fzip.judgement.events import Event, ranked
+from fzip.judgement.events import Event
 from fzip.media.prefetch import prefetch
-from fzip.media.writer import VideoWriter
 from fzip.outputs.analysis import Analysis
-from fzip.outputs.overlay import drawer
+from fzip.outputs.cards import Card, cards
+from fzip.outputs.films import open_films
+from fzip.outputs.html import data_url
+from fzip.outputs.overlay import overlay_for
 
 _MAX_SIDE, _MIN_SIDE = 640, 320  # tiny frames are enlarged, to leave room for the legend
 _CROP_SIDE = 280
-MAX_ILLUSTRATED = 100  # events with crops, or frames with kept patches, on one page
-_X264 = {"preset": "ultrafast", "crf": "25", "g": "30"}  # a short GOP makes stepping back quick
+_STILL_SIDE = 2048  # of a still on its page, which is there to be zoomed into
+_MAX_ILLUSTRATED = 100  # events with crops, or frames with kept patches, on one page
+_QUALITY, _STILL_QUALITY = 82, 92  # of JPEG
 
 
 @dataclass
 class Stills:
     """JPEG data URLs for the page."""
 
-    poster: str = ""
-    crops: dict[tuple[int, str], tuple[int, str]] = field(default_factory=dict)  # by rank, moment
+    poster: str = ""  # what is printed, and shown where the video cannot be
+    clean: str = ""  # a still, with nothing drawn on it
+    size: tuple[int, int] = (0, 0)  # of the preview
+    # By card, then by moment: a row and its picture.
+    crops: dict[int, dict[str, tuple[int, str]]] = field(default_factory=lambda: defaultdict(dict))
     kept: list[str] = field(default_factory=list)
 
 
-def draw(folder: Path, analysis: Analysis, names: list[str], monitor: Monitor) -> Stills:
-    """Write those of `overlay` and `preview` that are in `names`."""
-    indices, times = analysis.frames["index"], analysis.frames["time"]
-    paint, stills = drawer(analysis), Stills()
-    wanted = _crops_by_row(analysis) if "preview" in names else {}
-    peak = int(analysis.frames["score"].argmax())
-    writers: dict[str, VideoWriter] = {}
+def lead_card(all_cards: list[Card]) -> Card | None:
+    """The event that a page opens on: the strongest that has a frame of its own, if any has."""
+    shown = [card for card in all_cards if card.event.suspicious and card.at is not None]
+    return min(shown, key=lambda card: card.whole and not card.event.box, default=None)
 
-    def shown(rgb: np.ndarray) -> np.ndarray:
-        return _scaled(rgb, max(_MIN_SIDE, *rgb.shape))
 
+def poster_row(analysis: Analysis, lead: Card | None) -> int:
+    """Without an event it is the middle, which unlike the first frame is seldom black."""
+    return len(analysis.frames) // 2 if lead is None or lead.at is None else lead.at
+
+
+def draw(folder: Path, analysis: Analysis, monitor: Monitor, *, for_page: bool) -> Stills:
+    """Write the overlay and, for a page, the preview."""
+    overlay, stills, all_cards = overlay_for(analysis), Stills(), cards(analysis)
+    wanted = _crops_by_row(all_cards) if for_page else {}
+    poster = poster_row(analysis, lead_card(all_cards))
+    frames = (_scaled(rgb, max(_MIN_SIDE, *rgb.shape)) for rgb in analysis.pictures(_MAX_SIDE))
     with ExitStack() as stack:
-        frames = map(shown, analysis.pictures(_MAX_SIDE))
         for row, rgb in enumerate(stack.enter_context(prefetch(frames, depth=4))):
-            pictures = {"overlay": paint(rgb, row), "preview": rgb}
-            for name in names:
-                if analysis.is_still:
-                    (folder / f"{name}.png").write_bytes(_encode(".png", pictures[name]))
-                    continue
-                if name not in writers:
-                    path, size = folder / f"{name}.mp4", (rgb.shape[1], rgb.shape[0])
-                    fps = 1 / float(np.median(np.diff(times)))
-                    writers[name] = stack.enter_context(VideoWriter(path, size, fps, **_X264))
-                writers[name].write(pictures[name], float(times[row] - times[0]))
-            for key, event in wanted.get(row, []):
-                stills.crops[key] = row, _data_url(_crop(rgb, event, analysis))
-            if row == peak:
-                stills.poster = _data_url(pictures["overlay"])
-            if analysis.kept and row < MAX_ILLUSTRATED:
-                stills.kept.append(_data_url(_scaled(pictures["overlay"], _CROP_SIDE)))
-            monitor.report("drawing", row + 1, len(indices))
+            stills.size = rgb.shape[1], rgb.shape[0]
+            if analysis.is_still:
+                (folder / "overlay.png").write_bytes(_encode(".png", overlay.draw(rgb, row)))
+                if for_page:
+                    (folder / "preview.png").write_bytes(_encode(".png", rgb))
+                    (large,) = analysis.pictures(_STILL_SIDE)
+                    stills.clean = _jpeg(large, _STILL_QUALITY)
+            else:
+                if row == 0:
+                    films = open_films(
+                        folder, analysis, overlay, stills.size, with_preview=for_page
+                    )
+                    write = stack.enter_context(films)
+                write(rgb, row)
+            for number, moment in wanted.get(row, []):
+                crop = _crop(rgb, all_cards[number].event, analysis)
+                stills.crops[number][moment] = row, _jpeg(crop)
+            if row == poster:
+                stills.poster = _jpeg(overlay.draw(rgb, row))
+            if analysis.kept and row < _MAX_ILLUSTRATED:
+                stills.kept.append(_jpeg(_scaled(overlay.draw(rgb, row), _CROP_SIDE)))
+            monitor.report("drawing", row + 1, len(analysis.frames))
     return stills
 
 
-def _crops_by_row(analysis: Analysis) -> dict[int, list[tuple[tuple[int, str], Event]]]:
-    indices = analysis.frames["index"]
-    wanted: dict[int, list[tuple[tuple[int, str], Event]]] = {}
-    for rank, event in enumerate(ranked(analysis.report.events)[:MAX_ILLUSTRATED]):
-        first, last = indices.searchsorted([event.start_frame, event.end_frame]).tolist()
-        rows = {"before": first - 1, "at": (first + last) // 2, "after": last + 1}
-        for moment, row in rows.items():
-            wanted.setdefault(row, []).append(((rank, moment), event))
+def _crops_by_row(all_cards: list[Card]) -> dict[int, list[tuple[int, str]]]:
+    """No frame shows what is true of the whole file, unless it has a place in the picture."""
+    wanted = defaultdict(list)
+    for number, card in enumerate(all_cards[:_MAX_ILLUSTRATED]):
+        if card.at is not None and (card.event.box or not card.whole):
+            rows = {"before": card.first - 1, "at": card.at, "after": card.last + 1}
+            for moment, row in rows.items():
+                wanted[row].append((number, moment))
     return wanted
 
 
@@ -97,6 +113,5 @@ def _encode(suffix: str, rgb: np.ndarray, *options: int) -> bytes:
     return cv2.imencode(suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
-def _data_url(rgb: np.ndarray) -> str:
-    jpeg = _encode(".jpg", rgb, cv2.IMWRITE_JPEG_QUALITY, 82)
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+def _jpeg(rgb: np.ndarray, quality: int = _QUALITY) -> str:
+    return data_url("image/jpeg", _encode(".jpg", rgb, cv2.IMWRITE_JPEG_QUALITY, quality))

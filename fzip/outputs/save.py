@@ -18,8 +18,7 @@ def save(
         stills = Stills()
         if "overlay" in outputs:
             with monitor.stage("drawing"):
-                names = ["overlay", "preview"] if "page" in outputs else ["overlay"]
-                stills = draw(folder, analysis, names, monitor)
+                stills = draw(folder, analysis, monitor, for_page="page" in outputs)
         with monitor.stage("writing"):
             if "tensors" in outputs:
                 write_tensors(folder, analysis)

@@ -1,0 +1,95 @@
+"""Events and checks in words, for an examiner of any kind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fzip.common.text import count, timecode
+from fzip.examiners.base import Kind
+from fzip.examiners.registry import EXAMINERS
+from fzip.judgement.events import Event, ranked
+from fzip.outputs.analysis import Analysis
+
+_MAX_CARDS = 500
+_UNMEASURED = "How often ordinary video does this was not measured for these settings."
+_UNSCALED = "This is there or it is not, so it has no strength."
+
+
+@dataclass(frozen=True)
+class Card:
+    event: Event
+    first: int  # the rows that lie in it; none, if `prune` took no such frame
+    last: int
+    whole: bool  # it is about the whole input, not a moment in it
+    kind: Kind
+
+    @property
+    def at(self) -> int | None:
+        """The row that stands for it."""
+        return (self.first + self.last) // 2 if self.first <= self.last else None
+
+    @property
+    def title(self) -> str:
+        return self.event.kind.replace("_", " ").capitalize()
+
+    @property
+    def when(self) -> str:
+        event = self.event
+        if self.whole:
+            return "throughout"
+        if event.start_frame == event.end_frame:
+            return f"{timecode(event.start_time)} · frame {event.start_frame}"
+        times = f"{timecode(event.start_time)} to {timecode(event.end_time)}"
+        return f"{times} · frames {event.start_frame} to {event.end_frame}"
+
+    @property
+    def seen(self) -> str:
+        """The explanation, less the innocent causes."""
+        return self.event.explanation.replace(self.kind.explanation, f"{self.kind.seen}.", 1)
+
+    @property
+    def strength(self) -> str:
+        if self.kind.threshold is None:
+            return _UNSCALED
+        return f"{self.event.strength:.1f} times its threshold. {self.event.rarity or _UNMEASURED}"
+
+
+def cards(analysis: Analysis) -> list[Card]:
+    """The suspicious by strength, then the ordinary by time."""
+    kinds = {(e.name, kind.name): kind for e in EXAMINERS for kind in e.kinds}
+    indices, examined = analysis.frames["index"], analysis.judgement.exhibit.clock["index"]
+    chosen = ranked(analysis.report.events)[:_MAX_CARDS]
+    chosen.sort(key=lambda event: -1 if event.suspicious else event.start_frame)
+    return [
+        Card(
+            event,
+            first=int(indices.searchsorted(event.start_frame)),
+            last=int(indices.searchsorted(event.end_frame, "right")) - 1,
+            whole=(event.start_frame, event.end_frame) == (examined[0], examined[-1]),
+            kind=kinds.get((event.examiner or "", event.kind), Kind(event.kind, "")),
+        )
+        for event in chosen
+    ]
+
+
+def outcome(analysis: Analysis, examiner: str) -> str:
+    """What one examiner that ran came to."""
+    events = [event for event in analysis.report.events if event.examiner == examiner]
+    suspicious = sum(event.suspicious for event in events)
+    peak = float(analysis.judgement.lanes[examiner].max())
+    parts = [f"{count(suspicious, 'event')} to review" if suspicious else "nothing to review"]
+    if ordinary := len(events) - suspicious:
+        parts.append(count(ordinary, "ordinary event"))
+    if not suspicious and 0 < peak < 1:
+        parts.append(f"nearest miss {in_thresholds(peak)}")
+    score = analysis.report.checks[examiner].score
+    if score is not None and not np.isclose(score, peak, atol=1e-3):
+        parts.append(f"its own score {score:.2f}")
+    return "; ".join(parts)
+
+
+def in_thresholds(strength: float) -> str:
+    """A near miss is never rounded up to the threshold."""
+    return (
+        f"{min(strength, 0.9) if strength < 1 else round(strength, 2):.1f}\N{MULTIPLICATION SIGN}"
+    )

@@ -1,0 +1,55 @@
+"""overlay.mp4 and preview.mp4. Where nothing is drawn, one encoding serves both."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from fzip.media.sound import read_sound
+from fzip.media.writer import VideoWriter
+from fzip.outputs.analysis import Analysis
+from fzip.outputs.overlay import Overlay
+from fzip.outputs.soundtrack import Soundtrack
+
+_GOP = 30  # frames from one key frame to the next: few, so that stepping back is quick
+# With no delay and no key frame of its own choosing, a frame in is that frame's packet out.
+_X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": str(_GOP)}
+_X264 |= {"sc_threshold": "0"}
+
+
+@contextmanager
+def open_films(
+    folder: Path, analysis: Analysis, overlay: Overlay, size: tuple[int, int], *, with_preview: bool
+) -> Iterator[Callable[[np.ndarray, int], object]]:
+    """Yields a function to call with each row's clean picture, in order."""
+    start = float(analysis.frames["time"][0])
+    times = analysis.frames["time"] - start
+    interval = float(np.median(np.diff(times)))
+    length = float(times[-1]) + interval
+    drawn = np.logical_or.reduceat(overlay.drawn, np.arange(0, len(times), _GOP))
+
+    with ExitStack() as stack:
+
+        def writer(name: str) -> VideoWriter:
+            return stack.enter_context(VideoWriter(folder / name, size, 1 / interval, **_X264))
+
+        marked = writer("overlay.mp4")
+        if not with_preview:
+            yield lambda rgb, row: marked.write(overlay.draw(rgb, row), times[row])
+            return
+        clean = writer("preview.mp4")
+        # The frames that `prune` takes are a slide show, which no sound goes with.
+        blocks = iter(()) if analysis.kept else read_sound(analysis.video, start, start + length)
+        sound = Soundtrack(clean, blocks, start)
+
+        def write(rgb: np.ndarray, row: int) -> None:
+            sound.advance(times[row])
+            packets = clean.write(rgb, times[row])
+            if drawn[row // _GOP]:
+                marked.write(overlay.draw(rgb, row), times[row])
+            else:
+                marked.copy(packets)
+
+        yield write
+        sound.finish(length)

@@ -1,0 +1,100 @@
+"""The maps that the page lays over the picture, packed small enough to travel inside it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from fzip.common.geometry import WHOLE_FRAME, Box
+from fzip.common.spool import Derived, Rows
+from fzip.outputs.analysis import Analysis
+from fzip.outputs.heat import COLOURS, Scale, fused_scale, score_scale, solidity, stretched
+from fzip.outputs.html import data_url
+from fzip.outputs.overlay import dropped_cells
+from fzip.vlm.kept import Kept
+
+TILES_PER_SHEET = 128
+_MAX_TILES = 9000  # of one map: five minutes at 30 a second. Beyond that, frames share a tile.
+_STEP = 17  # between the 16 grey levels that are stored
+PALETTE = np.column_stack([COLOURS, 255 * solidity(np.linspace(0, 1, 256))]).astype(int).ravel()
+_FIXED = "One scale for every input. Colour says where to look; it is not a finding."
+_STRETCHED = "Stretched to this input's own peak, so something always glows."
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A tile is one frame's map. Tiles are stacked into sheets, and a blank sheet is null."""
+
+    label: str
+    note: str
+    grid: tuple[int, ...]
+    stride: int  # rows that share a tile, which holds their highest values
+    sheets: list[str | None]
+    is_mask: bool = False  # it dims whole cells, where a heatmap colours smoothly
+    view: Box = WHOLE_FRAME
+
+
+def layers(analysis: Analysis) -> list[Layer]:
+    if analysis.kept:
+        return [_kept_patches(analysis.kept)]
+    return [_heatmap(*each) for each in _maps(analysis)]
+
+
+def _maps(analysis: Analysis) -> Iterator[tuple[str, Rows, Scale]]:
+    judgement, exhibit = analysis.judgement, analysis.judgement.exhibit
+    yield "All evidence", analysis.maps["score"], score_scale(analysis)
+    if exhibit.is_still:
+        yield "Most unusual parts", exhibit.score, stretched(float(exhibit.score[0].max()))
+    elif judgement.maps:
+        yield "Continuity", exhibit.score, fused_scale(analysis)
+    for name, rows in judgement.maps.items():
+        yield f"Examiner: {name}", rows, fused_scale(analysis)
+    for name, weights in exhibit.config.weights.items():
+        if weights.keys() <= exhibit.components.keys():
+            yield f"Signature: {name}", _signature(analysis, weights), fused_scale(analysis)
+
+
+def _signature(analysis: Analysis, weights: dict[str, float]) -> Rows:
+    """One of the sums of cues that the fused score is the soft maximum of, on that one's scale."""
+    exhibit = analysis.judgement.exhibit
+    offset = math.log(len(exhibit.config.weights))
+
+    def total(rows: slice) -> np.ndarray:
+        return np.sum([w * exhibit.components[cue][rows] for cue, w in weights.items()], 0) - offset
+
+    return Derived(len(exhibit), total)
+
+
+def _heatmap(label: str, scores: Rows, scale: Scale) -> Layer:
+    stride, sheets = _sheets(scores, scale)
+    note = _FIXED if scale.fixed else _STRETCHED
+    if not any(sheets):
+        note = "Nothing here is high enough to colour, which does not rule out editing."
+    elif stride > 1:
+        note += f" It shows the highest of {stride} frames; overlay.mp4 has each frame's own."
+    return Layer(label, note, scores.shape[1:], stride, sheets)
+
+
+def _kept_patches(kept: Kept) -> Layer:
+    rows = range(len(kept.clock))
+    cells = Derived(len(rows), lambda some: np.stack([dropped_cells(kept, r) for r in rows[some]]))
+    stride, sheets = _sheets(cells, Scale(0, 1))
+    note = "The model sees the bright patches, and nothing of the dimmed ones."
+    if stride > 1:
+        note += f" These are the ones that {stride} frames share; overlay.mp4 has each frame's own."
+    return Layer("Kept patches", note, kept.grid, stride, sheets, is_mask=True, view=kept.view)
+
+
+def _sheets(values: Rows, scale: Scale) -> tuple[int, list[str | None]]:
+    stride = math.ceil(len(values) / _MAX_TILES)
+    sheets: list[str | None] = []
+    for first in range(0, len(values), stride * TILES_PER_SHEET):
+        block = values[first : first + stride * TILES_PER_SHEET]
+        tiles = block if stride == 1 else np.maximum.reduceat(block, range(0, len(block), stride))
+        grey = (scale.levels(tiles).clip(0, 1) * (255 / _STEP)).round().astype(np.uint8) * _STEP
+        sheet = grey.reshape(-1, grey.shape[-1])
+        png = cv2.imencode(".png", sheet, (cv2.IMWRITE_PNG_COMPRESSION, 6))[1]
+        sheets.append(data_url("image/png", png.tobytes()) if sheet.any() else None)
+    return stride, sheets
