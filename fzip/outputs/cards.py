@@ -12,7 +12,7 @@ from fzip.outputs.analysis import Analysis
 
 _MAX_CARDS = 500
 _UNMEASURED = "How often ordinary video does this was not measured for these settings."
-_UNSCALED = "This is there or it is not, so it has no strength."
+_UNSCALED = "No calibrated threshold applies to it, so there is no rate to quote."
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,20 @@ class Card:
     first: int  # the rows that lie in it; none, if `prune` took no such frame
     last: int
     whole: bool  # it is about the whole input, not a moment in it
-    kind: Kind
 
     @property
-    def at(self) -> int | None:
+    def kind(self) -> Kind:
+        return kind_of(self.event)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether some frame shows it. None does, if it is true of the file and has no box."""
+        return self.first <= self.last and (bool(self.event.box) or not self.whole)
+
+    @property
+    def at(self) -> int:
         """The row that stands for it."""
-        return (self.first + self.last) // 2 if self.first <= self.last else None
+        return (self.first + self.last) // 2
 
     @property
     def title(self) -> str:
@@ -36,7 +44,7 @@ class Card:
     def when(self) -> str:
         event = self.event
         if self.whole:
-            return "throughout"
+            return "the whole input"
         if event.start_frame == event.end_frame:
             return f"{timecode(event.start_time)} · frame {event.start_frame}"
         times = f"{timecode(event.start_time)} to {timecode(event.end_time)}"
@@ -54,9 +62,13 @@ class Card:
         return f"{self.event.strength:.1f} times its threshold. {self.event.rarity or _UNMEASURED}"
 
 
+def kind_of(event: Event) -> Kind:
+    kinds = (kind for e in EXAMINERS if e.name == event.examiner for kind in e.kinds)
+    return next((kind for kind in kinds if kind.name == event.kind), Kind(event.kind, ""))
+
+
 def cards(analysis: Analysis) -> list[Card]:
     """The suspicious by strength, then the ordinary by time."""
-    kinds = {(e.name, kind.name): kind for e in EXAMINERS for kind in e.kinds}
     indices, examined = analysis.frames["index"], analysis.judgement.exhibit.clock["index"]
     chosen = ranked(analysis.report.events)[:_MAX_CARDS]
     chosen.sort(key=lambda event: -1 if event.suspicious else event.start_frame)
@@ -66,7 +78,6 @@ def cards(analysis: Analysis) -> list[Card]:
             first=int(indices.searchsorted(event.start_frame)),
             last=int(indices.searchsorted(event.end_frame, "right")) - 1,
             whole=(event.start_frame, event.end_frame) == (examined[0], examined[-1]),
-            kind=kinds.get((event.examiner or "", event.kind), Kind(event.kind, "")),
         )
         for event in chosen
     ]

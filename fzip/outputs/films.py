@@ -18,6 +18,12 @@ _X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": str(_GO
 _X264 |= {"sc_threshold": "0"}
 
 
+def has_sound(analysis: Analysis) -> bool:
+    """The frames that `prune` takes are a slide show, which no sound goes with."""
+    tracks = analysis.judgement.exhibit.facts.streams
+    return analysis.kept is None and any(track.type == "audio" for track in tracks)
+
+
 @contextmanager
 def open_films(
     folder: Path, analysis: Analysis, overlay: Overlay, size: tuple[int, int], *, with_preview: bool
@@ -39,9 +45,8 @@ def open_films(
             yield lambda rgb, row: marked.write(overlay.draw(rgb, row), times[row])
             return
         clean = writer("preview.mp4")
-        # The frames that `prune` takes are a slide show, which no sound goes with.
-        blocks = iter(()) if analysis.kept else read_sound(analysis.video, start, start + length)
-        sound = Soundtrack(clean, blocks, start)
+        blocks = read_sound(analysis.video, start, start + length) if has_sound(analysis) else ()
+        sound = Soundtrack(clean, iter(blocks), start)
 
         def write(rgb: np.ndarray, row: int) -> None:
             sound.advance(times[row])

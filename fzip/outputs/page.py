@@ -11,6 +11,7 @@ from fzip.outputs import record
 from fzip.outputs.analysis import Analysis
 from fzip.outputs.cards import cards, outcome
 from fzip.outputs.facts import layout_rows, origin_rows
+from fzip.outputs.films import has_sound
 from fzip.outputs.heat import COLOURS, OPACITY
 from fzip.outputs.html import render
 from fzip.outputs.layers import PALETTE, TILES_PER_SHEET, layers
@@ -50,6 +51,7 @@ def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
         poster=poster,
         stills=stills,
         film=_film(path.with_name("preview.mp4")),
+        has_sound=has_sound(analysis),
         timeline=timeline,
         outcomes={examiner: outcome(analysis, examiner) for examiner in analysis.judgement.lanes},
         ramp=[bytes(colour).hex() for colour in COLOURS[::51]],

@@ -37,14 +37,13 @@ class Stills:
 
 
 def lead_card(all_cards: list[Card]) -> Card | None:
-    """The event that a page opens on: the strongest that has a frame of its own, if any has."""
-    shown = [card for card in all_cards if card.event.suspicious and card.at is not None]
-    return min(shown, key=lambda card: card.whole and not card.event.box, default=None)
+    """The event that a page opens on: the strongest that a frame shows."""
+    return next((card for card in all_cards if card.event.suspicious and card.is_shown), None)
 
 
 def poster_row(analysis: Analysis, lead: Card | None) -> int:
     """Without an event it is the middle, which unlike the first frame is seldom black."""
-    return len(analysis.frames) // 2 if lead is None or lead.at is None else lead.at
+    return lead.at if lead else len(analysis.frames) // 2
 
 
 def draw(folder: Path, analysis: Analysis, monitor: Monitor, *, for_page: bool) -> Stills:
@@ -81,10 +80,9 @@ def draw(folder: Path, analysis: Analysis, monitor: Monitor, *, for_page: bool) 
 
 
 def _crops_by_row(all_cards: list[Card]) -> dict[int, list[tuple[int, str]]]:
-    """No frame shows what is true of the whole file, unless it has a place in the picture."""
     wanted = defaultdict(list)
     for number, card in enumerate(all_cards[:_MAX_ILLUSTRATED]):
-        if card.at is not None and (card.event.box or not card.whole):
+        if card.is_shown:
             rows = {"before": card.first - 1, "at": card.at, "after": card.last + 1}
             for moment, row in rows.items():
                 wanted[row].append((number, moment))

@@ -1,107 +1,150 @@
-"""The pages, in Chromium."""
+"""What a report says, in Chromium."""
 
-import base64
 import shlex
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import fzip
-from fzip.batch.job import Outcome
-from fzip.batch.summary import Row, rank, write_index
-from fzip.media.writer import VideoWriter
+from fzip.common.progress import Monitor
+from fzip.common.spool import Derived
+from fzip.judgement.events import Check, Event
+from fzip.outputs import layers
+from fzip.outputs.folder import OUTPUTS
+from fzip.outputs.save import save
+from tests.outputs.browsing import HOSTILE, PHONE, at_frame, cut_off, open_report
+from tests.support import SAMPLES, pixels
 
-HOSTILE = '<img src=x onerror=alert(1)> "a" & {{b}}'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    """A page that must keep its console clean and stay off the network."""
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda m: "ERR_FILE_NOT_FOUND" in m.text or trouble.append(m.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or trouble.append(r.url))
-    yield page
-    page.close()
-    assert not trouble
+COLOURED = """() => { const c = document.getElementById("map"), columns = [];
+  const pixels = c.getContext("2d").getImageData(0, 0, c.width, c.height).data;
+  for (let i = 3; i < pixels.length; i += 4) if (pixels[i]) columns.push((i >> 2) % c.width);
+  return columns.length ? columns.reduce((a, b) => a + b) / columns.length / c.width : null; }"""
 
 
-def test_it_plays_steps_switches_and_loops(page, pop_in, tmp_path):
-    page.goto((pop_in.save(tmp_path) / "report.html").as_uri())
-    position = page.locator("#position")
-    expect(position).to_contain_text("frame 36")
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("h")
-    expect(page.locator("#preview")).to_be_visible()
-    expect(position).to_contain_text("frame 37")
+def test_a_lane_crosses_its_threshold_just_where_the_event_is(page, popped, pop_in):
+    open_report(page, popped)
+    (event,) = (event for event in pop_in.events if event.suspicious)
+    ran = {name for name, check in pop_in.report["checks"].items() if check["status"] == "ran"}
+    assert set(page.locator(".lane > span:first-child").all_inner_texts()) == {*ran, "key frames"}
+    lane = page.locator(f"[data-lane={event.examiner}]")
+    expect(lane.locator(".peak")).to_contain_text(f"{event.strength:.1f}")
+    bar, line = (
+        lane.locator(part).evaluate(
+            "e => { const { x, y, width } = e.getBBox(); return [x + width / 2, y]; }"
+        )
+        for part in (".over", ".threshold")
+    )
+    assert bar[0] == pytest.approx(1000 * 36 / 71, abs=1) and bar[1] < line[1]
+    expect(page.locator(".lane .over")).to_have_count(1)
+    expect(page.locator("#lanes")).to_contain_text("time")
+    expect(page.locator("#lane-key")).to_contain_text("twice its threshold")
+
+
+def test_it_lists_the_file_the_checks_and_the_settings(page, popped):
+    open_report(page, popped)
+    expect(page.locator("#file")).to_be_in_viewport()
+    expect(page.locator("#file")).to_contain_text("Credentials")
+    expect(page.locator(".innocent")).to_contain_text("lamp")
+    expect(page.locator("#checks")).to_contain_text("Skipped: the file has no sound")
+    expect(page.locator("#checks tr", has_text="frozen")).to_contain_text("Ran: nothing to review")
+    assert not set("{}[]'") & set(page.text_content("#settings"))
+    expect(page.locator("#index-link")).to_be_hidden()  # a single input has no index
+    assert "sample_videos" not in popped.read_text()
+
+
+def test_an_unknown_examiner_gets_a_lane_a_map_and_words(page, pop_in, tmp_path, monkeypatch):
+    monkeypatch.setattr(layers, "_MAX_TILES", 30)  # as in a long clip
+    analysis, heat = pop_in._analysis, np.zeros((72, 32, 32), np.float32)
+    heat[34:38, :, :8] = 99
+    rarity = "This kind was at least as strong once in 9 minutes of ordinary video."
+    known = replace(next(event for event in pop_in.events if event.suspicious), rarity=rarity)
+    whole = Event("odd_file", True, 0, 71, 0, 71 / 24, None, 9.0, HOSTILE, examiner="new")
+    check = Check(status="ran", reason=None, score=0.25, looks_for="oddness", version=1)
+    judgement = replace(
+        analysis.judgement,
+        maps={"new": Derived(72, heat.__getitem__)},
+        lanes=analysis.judgement.lanes | {"new": np.full(72, 9.0)},
+    )
+    changes = {"events": [whole, known], "checks": analysis.report.checks | {"new": check}}
+    changed = replace(
+        analysis, judgement=judgement, report=analysis.report.model_copy(update=changes)
+    )
+    save(changed, tmp_path / "a", OUTPUTS, Monitor(), replace=False)
+    open_report(page, tmp_path / "a/report.html")
+    at_frame(page, 36)  # since no frame shows the stronger event
+    expect(page.locator(".event").first).to_contain_text("the whole input")
+    expect(page.locator(".event").first).to_contain_text(HOSTILE)
+    expect(page.locator(".strength").last).to_contain_text(rarity)
+    expect(page.locator("[data-lane=new] .over")).to_have_count(1)
+    expect(page.locator("#checks")).to_contain_text("1 event to review; its own score 0.25")
+    page.select_option("#layer", "Examiner: new")
+    page.wait_for_function(f"() => {{ const x = ({COLOURED})(); return x && x < 0.2; }}")
+    expect(page.locator("#legend")).to_contain_text("highest of 3 frames")
+
+
+@pytest.mark.parametrize("real", [False, True])
+def test_a_clean_still_does_not_glow(page, tmp_path, request, real):
+    source = tmp_path / "still.png"
+    cv2.imwrite(str(source), pixels(SAMPLES / "clean.mp4")[0, ..., ::-1])
+    if real:
+        source = request.getfixturevalue("footage") / "provenance/exif_gps.jpg"
+    folder = fzip.score(source).save(tmp_path)
+    assert np.array_equal(pixels(folder / "overlay.png"), pixels(folder / "preview.png"))
+    page.set_viewport_size(PHONE)
+    open_report(page, folder / "report.html")
+    assert page.evaluate(COLOURED) is None and not cut_off(page)
+    assert not real or "NIKON" in page.inner_text("#file")
+    page.select_option("#layer", "Most unusual parts")
+    page.wait_for_function(COLOURED)
+    expect(page.locator("#legend")).to_contain_text("something always glows")
+
+
+def test_it_prints_the_frame_of_the_event_and_the_notes(page, popped):
+    open_report(page, popped)
+    page.fill(".event textarea", "A lamp.")
+    page.click("#timeline", position={"x": 5, "y": 5})
+    page.emulate_media(media="print")
+    expect(page.locator("#caption")).to_have_text("Region appears: frame 36 at 0:01.50.")
+    for part in ("#poster", "#caption", ".event .note", "#lanes", "#checks", "#command"):
+        expect(page.locator(part).first).to_be_visible()
+    expect(page.locator(":is(button, video, textarea):visible")).to_have_count(0)
+
+
+def test_alone_on_a_phone_it_still_plays(page, popped, tmp_path):
+    page.set_viewport_size(PHONE)
+    open_report(page, shutil.copy(popped, tmp_path / "alone.html"))
+    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    assert not cut_off(page)
+    expect(page.locator(".event").first.locator("img")).to_have_count(3)
     page.locator(".loop").first.click()
-    page.wait_for_function("preview.currentTime > 1.7")
-    page.wait_for_function("preview.currentTime < 1.4 && !preview.paused")
+    expect(page.locator("#screen")).to_be_in_viewport(ratio=0.9)
 
 
-def test_a_click_shows_the_exact_frame_at_a_variable_rate(page, tmp_path):
-    times = np.cumsum([0, 0.04, 0.5, 0.02, 0.02, 0.9, 0.1, 0.3, 0.04])
-    with VideoWriter(tmp_path / "a.mp4", (96, 64), 25) as writer:
-        for index, time in enumerate(times):
-            writer.write(np.full((64, 96, 3), 25 * index, np.uint8), time)
-    page.goto((fzip.score(tmp_path / "a.mp4").save(tmp_path) / "report.html").as_uri())
-    page.locator("#heat").click()
-    width = page.locator("#timeline").bounding_box()["width"]
-    for index in (6, 2, 3, 0, 4):
-        x = width * times[index : index + 2].mean() / times[-1]
-        page.locator("#timeline").click(position={"x": x, "y": 40})
-        expect(page.locator("#position")).to_contain_text(f"frame {index}")
-        page.wait_for_function("!preview.seeking")
-        page.wait_for_timeout(200)
-        shot = cv2.imdecode(np.frombuffer(page.locator("#preview").screenshot(), np.uint8), 0)
-        assert round(shot[len(shot) // 2, shot.shape[1] // 2] / 25) == index
+def test_without_pictures_it_keeps_the_rest(page, pop_in, tmp_path):
+    page.goto((pop_in.save(tmp_path, outputs="page") / "report.html").as_uri())
+    page.get_by_role("button", name="Dismissed").first.click()
+    expect(page.locator("#tally")).to_have_text("Events: 1 dismissed.")
+    expect(page.locator("#lanes")).to_be_visible()
+    expect(page.locator("img, video")).to_have_count(0)
 
 
-def test_alone_on_a_phone_it_keeps_its_evidence(page, pop_in, tmp_path):
-    alone = shutil.copy(pop_in.save(tmp_path) / "report.html", tmp_path / "alone.html")
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(alone.as_uri())
-    for part in ("#assessment", "#timeline", "#poster", "#alone"):
-        expect(page.locator(part)).to_be_visible()
-    crops = page.locator(".event").first.locator("img")
-    assert crops.count() == 3 and base64.b64decode(crops.first.get_attribute("src").split(",")[1])
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert "sample_videos" not in alone.read_text()
-
-
-def test_a_name_stays_text_and_the_command_repeats_the_settings(page, tmp_path, clip, llava):
+def test_a_prune_page_leads_with_what_is_kept_and_covered(page, tmp_path, clip, llava):
     source = shutil.copy(clip, tmp_path / f"{HOSTILE}.mp4")
     folder = fzip.prune(source, 0.5, config="fast", model=llava, max_frames=3).save(tmp_path)
-    page.goto((folder / "report.html").as_uri())
+    page.set_viewport_size(PHONE)
+    open_report(page, folder / "report.html")
     expect(page.locator("h1")).to_have_text(source.name)
-    expect(page.locator("#kept img")).to_have_count(3)
+    expect(page.locator("#kept b")).to_have_text(["50%", "3 of 12"])
+    expect(page.locator("#kept b").last).to_be_in_viewport()
+    expect(page.locator("header")).not_to_contain_text("12 frames")
+    assert page.get_attribute(".taken", "d").count("M") == page.locator("#kept img").count() == 3
+    page.wait_for_function(COLOURED)
+    assert not cut_off(page) and str(tmp_path.parent) not in page.content()
     assert shlex.split(page.inner_text("#command")) == [
         *("fzip", "prune", source.name, "--config", "fast"),
         *("--max-frames", "3", "--model", llava.name, "--ratio", "0.5"),
     ]
-    assert str(tmp_path.parent) not in page.content()
-
-
-def test_the_index_is_ranked_sortable_and_lists_failures(page, tmp_path):
-    outcomes = [
-        Outcome(name, "ok", "x.score-0", priority=priority, duration=1, suspicious_events=0)
-        for name, priority in (("a.mp4", 0.1), ("b.mp4", 0.7))
-    ]
-    outcomes.append(Outcome.failure(HOSTILE, "not a video", "not_video"))
-    write_index(tmp_path / "index.html", rank(map(Row.of, outcomes)))
-    page.goto((tmp_path / "index.html").as_uri())
-    expect(page.locator("#ranking a")).to_have_text(["b.mp4", "a.mp4"])
-    page.get_by_role("button", name="Input").click()
-    expect(page.locator("#ranking a")).to_have_text(["a.mp4", "b.mp4"])
-    expect(page.locator("#failures")).to_contain_text(HOSTILE)

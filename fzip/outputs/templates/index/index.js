@@ -19,7 +19,7 @@ function pagedTable(section) {
       body.append(element);
       element.classList.remove("unscripted");
       // So a report knows that there is an index to go back to, and which.
-      for (const link of element.querySelectorAll("a")) link.hash = `from=${location.pathname.split("/").pop()}`;
+      for (const link of element.querySelectorAll("a")) link.hash = `from=${location.pathname.split("/").pop() || "index.html"}`;
     }
     const [from, to, of] = [first + 1, first + page.length, matching.length].map((n) => n.toLocaleString("en"));
     counter.textContent = page.length ? `${from} to ${to} of ${of}` : "None.";

@@ -108,7 +108,7 @@ async function openVideo() {
     goTo(row);
   };
   video.onplay = () => (showFrame(), follow());
-  video.onpause = () => !video.ended && video.paused && ready && showFrame(); // also by a media key
+  video.onpause = showFrame; // also by a media key
   video.onended = () => (loop ? (seek(video, loop.from), play()) : goTo(lastRow));
   byId("chosen").onchange = ({ target: { files: [file] } }) => {
     if (file?.size === Number(video.dataset.bytes)) video.src = URL.createObjectURL(file);

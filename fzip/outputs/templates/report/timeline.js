@@ -1,5 +1,6 @@
 // The cursor on the lanes, and going to a frame or an event.
 const SNAP_PIXELS = 3; // where frames are closer than a pixel, a click this near an event means it
+const SCROLL_MARGIN = 12; // pixels above the event that a key has gone to
 const timeline = byId("timeline"), [spanStart, spanEnd] = data.span;
 
 function moveCursor() {
@@ -24,7 +25,7 @@ function goToEvent(direction) {
   if (!next) return;
   goTo(next.at);
   const pane = byId("events");
-  pane.scrollTop += next.card.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  pane.scrollTop += next.card.getBoundingClientRect().top - pane.getBoundingClientRect().top - SCROLL_MARGIN;
 }
 
 if (timeline) {

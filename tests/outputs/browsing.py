@@ -1,0 +1,56 @@
+"""What the browser tests share besides fixtures."""
+
+import time
+
+import cv2
+import numpy as np
+from playwright.sync_api import expect
+
+HOSTILE = '<img src=x onerror=alert(1)> "a" & {{b}}'
+STAIR_TIMES, GREY_STEP = np.cumsum([0, 0.04, 0.5, 0.02, 0.02, 0.9, 0.1, 0.3, 0.04]), 25
+PHONE = {"width": 390, "height": 800}
+
+
+def open_report(page, path):
+    page.goto(path.as_uri())
+    expect(page.locator("#snapshot")).to_be_enabled()
+
+
+def at_frame(page, index):
+    expect(page.locator("#timeline")).to_have_attribute("aria-valuenow", str(index))
+
+
+def decoded(png):
+    return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)[..., ::-1].astype(int)
+
+
+def on_screen(page):
+    return decoded(page.locator("#screen").screenshot())
+
+
+def stair(rgb):
+    return round(rgb[len(rgb) // 2, rgb.shape[1] // 2].mean() / GREY_STEP)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.click(button)
+    return download.value
+
+
+def eventually(condition):
+    for _ in range(200):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False
+
+
+def cut_off(page):
+    """What reaches past the window, or can only be seen by scrolling sideways."""
+    return page.evaluate(
+        """[...document.querySelectorAll("html, body *:not(svg *)")].filter((e) =>
+            e.checkVisibility() && (e.getBoundingClientRect().right > innerWidth
+            || e.scrollWidth > e.clientWidth + 1 && e.matches("html, section, td, dd"))
+        ).map((e) => e.outerHTML.slice(0, 80))"""
+    )
