@@ -11,8 +11,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from fzip.common.text import timecode
 from fzip.judgement.events import Event, ranked
-from fzip.outputs.folder import RESULT_NAME
 
+_RESULT = re.compile(r".*\.(score|prune)-[0-9a-f]{12}", re.DOTALL)
 _EMBEDDED = re.compile(r'<script id="entries" type="application/json">(.*?)</script>', re.DOTALL)
 
 
@@ -67,7 +67,7 @@ def _listed(index: Path) -> list[Entry]:
 def _unlisted(parent: Path, known: set[str | None]) -> Iterator[Entry]:
     """Results of single inputs, of interrupted runs and of runs that overlapped with another."""
     for folder in sorted(parent.glob("*.*-*")):
-        if folder.name not in known and RESULT_NAME.fullmatch(folder.name) and _has_page(folder):
+        if folder.name not in known and _RESULT.fullmatch(folder.name) and _has_page(folder):
             try:
                 yield _read_entry(folder)
             except (OSError, ValueError, KeyError, TypeError):

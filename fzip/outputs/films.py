@@ -20,7 +20,7 @@ _X264 |= {"sc_threshold": "0"}
 
 def has_sound(analysis: Analysis) -> bool:
     """The frames that `prune` takes are a slide show, which no sound goes with."""
-    tracks = analysis.judgement.exhibit.facts.streams
+    tracks = analysis.report.file.streams if analysis.report.file else []
     return analysis.kept is None and any(track.type == "audio" for track in tracks)
 
 

@@ -28,6 +28,7 @@ def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
     all_cards, timeline = cards(analysis), Timeline(analysis)
     lead = lead_card(all_cards)
     poster = poster_row(analysis, lead)
+    changed = record.changed_settings(report)
     data = {
         "times": analysis.frames["time"].round(6).tolist(),
         "indices": analysis.frames["index"].tolist(),
@@ -58,8 +59,8 @@ def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
         opacity=round(100 * OPACITY),
         kept=analysis.kept,
         settings={key: record.in_words(value) for key, value in report.provenance.settings.items()},
-        changed=record.changed_settings(report),
-        command=record.command(report, name),
+        changed=changed,
+        command=record.command(report, name, changed),
         frames_command=record.frames_command(report, name),
         data=data,
     )

@@ -5,19 +5,36 @@ from typing import Any
 
 import yaml
 
-from fzip.config import load_config
+from fzip.config import UNSET, load_config
+from fzip.errors import ConfigError
 from fzip.outputs.html import portable
 from fzip.outputs.report import Report
 
 _FLAGS = {"scorer", "model", "processor", "calibration", "device", "dtype", "preprocess", "ratio"}
 _FLAGS |= {"fps", "start", "end", "max_frames", "stream", "max_pixels", "max_length", "trust_list"}
+_FLAGS |= {"sampling", "take", "budget"}
+_SPELT = {"take": "frames"}  # flags that are not named for their setting
 
 
-def changed_settings(report: Report) -> set[str]:
-    """Those that differ from the preset."""
+def changed_settings(report: Report) -> list[str]:
+    """The fewest that must be named beside the preset. Naming one can change another's default."""
     settings = report.provenance.settings
-    defaults = load_config(settings["preset"], report.command).model_dump()
-    return {key for key, value in settings.items() if value != defaults[key]}
+
+    def wrong(named: set[str]) -> set[str]:
+        flags = {key: UNSET if settings[key] is None else settings[key] for key in named}
+        try:
+            resolved = load_config(settings["preset"], report.command, **flags).model_dump()
+        except ConfigError:  # one of these needs another
+            return set(settings)
+        return {key for key, value in settings.items() if value != resolved[key]}
+
+    named: set[str] = set()
+    while missing := wrong(named) - named:
+        named |= missing
+    for key in sorted(named, key=lambda key: (settings[key] is not None, key in _FLAGS, key)):
+        if not wrong(named - {key}):
+            named.remove(key)
+    return sorted(named)
 
 
 def in_words(value: Any) -> str:
@@ -32,17 +49,13 @@ def in_words(value: Any) -> str:
     return "not set" if value is None else str(portable(value))
 
 
-def command(report: Report, name: str) -> str:
-    """The preset, and a flag for each setting that differs from it."""
-    settings, changed = report.provenance.settings, changed_settings(report)
-    if changed & (sampling := {"fps", "max_frames"}):  # naming one of these clears the other
-        named = {key for key in sampling if settings[key] is not None}
-        changed = changed - sampling | (named or {"fps"})
+def command(report: Report, name: str, changed: list[str]) -> str:
+    settings = report.provenance.settings
     words = ["fzip", report.command, _as_argument(name), "--config", settings["preset"]]
-    for key in sorted(changed):
+    for key in changed:
         value = portable(settings[key])
         if key in _FLAGS and value is not None:
-            words += [f"--{key.replace('_', '-')}", str(value)]
+            words += [f"--{_SPELT.get(key, key).replace('_', '-')}", str(value)]
         else:
             text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
             words += ["--set", f"{key}={text}"]

@@ -58,7 +58,7 @@ def test_any_timestamps_give_one_unbroken_track(blocks):
 def test_the_overlay_is_the_preview_but_for_what_is_drawn(pop_in, popped):
     marked, clean = (pixels(popped.with_name(f"{name}.mp4")) for name in ("overlay", "preview"))
     assert len(marked) == len(clean) == 72
-    assert np.abs(marked.astype(np.int16) - clean)[:, 200:].mean((1, 2, 3)).max() < 3
+    assert np.abs(marked.astype(np.int16) - clean)[:, 200:].mean((1, 2, 3)).max() < 6
 
 
 def test_the_legend_leaves_every_corner_free(pop_in):

@@ -40,6 +40,7 @@ def find(firefox, selector):
 def open_report(firefox, path):
     firefox.get(path.as_uri())
     assert eventually(find(firefox, "#timeline").is_displayed)
+    find(firefox, "h1").click()  # so that keys go to the page
 
 
 def press(firefox, *keys):
@@ -60,6 +61,7 @@ def test_it_steps_compares_saves_and_plays(firefox, stairs, downloads):
     press(firefox, "h")
     for index in range(1, 7):
         press(firefox, Keys.RIGHT)
+        assert find(firefox, "#position").text.endswith(f"frame {index}")
         assert shows(firefox, index)
     find(firefox, "#snapshot").click()
     assert stair(decoded(arrived(downloads / "stairs.frame-000006.png").read_bytes())) == 6

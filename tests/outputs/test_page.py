@@ -19,8 +19,10 @@ from fzip.outputs.save import save
 from tests.outputs.browsing import HOSTILE, PHONE, at_frame, cut_off, open_report
 from tests.support import SAMPLES, pixels
 
-COLOURED = """() => { const c = document.getElementById("map"), columns = [];
-  const pixels = c.getContext("2d").getImageData(0, 0, c.width, c.height).data;
+COLOURED = """() => { const map = document.getElementById("map"), columns = [];
+  const c = new OffscreenCanvas(map.width, map.height), copy = c.getContext("2d");
+  copy.drawImage(map, 0, 0);
+  const pixels = copy.getImageData(0, 0, c.width, c.height).data;
   for (let i = 3; i < pixels.length; i += 4) if (pixels[i]) columns.push((i >> 2) % c.width);
   return columns.length ? columns.reduce((a, b) => a + b) / columns.length / c.width : null; }"""
 

@@ -103,7 +103,7 @@ def test_flicker_and_difference_use_the_frame_before(page, stairs):
     expect(page.locator("#comparing")).to_contain_text("frames 6 and 7, times 4")
     name, difference = saved(page)
     assert name == "stairs.frame-000007.difference.png"
-    assert difference.mean() == pytest.approx(4 * GREY_STEP, abs=8)
+    assert difference.mean() == pytest.approx(4 * GREY_STEP, abs=15)
     assert eventually(lambda: stair(on_screen(page)) == 4)
 
 

@@ -1,0 +1,39 @@
+import shlex
+from types import SimpleNamespace
+
+import pytest
+import typer
+
+from fzip.cli.app import app
+from fzip.cli.options import resolve
+from fzip.config import UNSET, load_config
+from fzip.outputs.record import changed_settings, command
+
+
+def command_for(name, settings):
+    report = SimpleNamespace(command=name, provenance=SimpleNamespace(settings=settings))
+    return shlex.split(command(report, "-a b.mp4", changed_settings(report)))
+
+
+@pytest.mark.parametrize(
+    ("name", "preset", "flags"),
+    [
+        ("score", "default", {}),
+        ("score", "fast", {"examiners": "jumps,sound", "location": False, "start": 1, "end": 2}),
+        ("score", "paper", {"method": "fused", "weights": {"a": {"noise": 1}}}),
+        ("prune", "paper", {"model": "a/b"}),
+        ("prune", "default", {"fps": 1}),
+        ("prune", "default", {"fps": 2, "max_frames": 64}),
+        ("prune", "default", {"fps": UNSET, "calibration": UNSET}),
+    ],
+)
+def test_the_command_gives_the_same_settings(name, preset, flags):
+    config = load_config(preset, name, **flags)
+    arguments = command_for(name, config.model_dump())[2:]
+    context = typer.main.get_command(app).commands[name].make_context(name, arguments)
+    assert resolve(name, context) == config and list(context.params["inputs"]) == ["./-a b.mp4"]
+
+
+def test_the_command_shows_no_absolute_path():
+    paths = dict.fromkeys(("trust_list", "heads", "calibration"), "/home/someone/file")
+    assert "someone" not in " ".join(command_for("score", load_config(**paths).model_dump()))
