@@ -62,7 +62,7 @@ def _signature(analysis: Analysis, weights: dict[str, float]) -> Rows:
     offset = math.log(len(exhibit.config.weights))
 
     def total(rows: slice) -> np.ndarray:
-        return np.sum([w * exhibit.components[cue][rows] for cue, w in weights.items()], 0) - offset
+        return np.asarray(sum(w * exhibit.components[c][rows] for c, w in weights.items())) - offset
 
     return Derived(len(exhibit), total)
 

@@ -21,7 +21,7 @@ def changed_settings(report: Report) -> list[str]:
     settings = report.provenance.settings
 
     def wrong(named: set[str]) -> set[str]:
-        flags = {key: UNSET if settings[key] is None else settings[key] for key in named}
+        flags: dict[str, Any] = {k: UNSET if settings[k] is None else settings[k] for k in named}
         try:
             resolved = load_config(settings["preset"], report.command, **flags).model_dump()
         except ConfigError:  # one of these needs another

@@ -23,6 +23,7 @@ function pagedTable(section) {
     }
     const [from, to, of] = [first + 1, first + page.length, matching.length].map((n) => n.toLocaleString("en"));
     counter.textContent = page.length ? `${from} to ${to} of ${of}` : "None.";
+    counter.parentNode.hidden = page.length > 0 && page.length === rows.length;
     for (const button of buttons) button.hidden = matching.length <= pageRows;
     buttons[0].disabled = first === 0;
     buttons[1].disabled = first + pageRows >= matching.length;

@@ -1,0 +1,26 @@
+"""Remake docs/report.jpg from the page of pop_in.mp4. It needs chromium on PATH."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+import fzip
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = fzip.score(HERE / "pop_in.mp4").save(folder) / "report.html"
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page.goto(report.as_uri())
+        expect(page.locator("#position")).to_contain_text("frame 36")
+        page.wait_for_function("!preview.seeking")
+        page.locator(".bench").screenshot(path=HERE.parent / "docs/report.jpg", quality=88)
+
+
+if __name__ == "__main__":
+    main()
