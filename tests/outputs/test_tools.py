@@ -150,6 +150,7 @@ def test_notes_last_and_are_handed_on_as_text(page, browser, popped, pop_in, tmp
     page.get_by_role("button", name="Explained").first.click()
     page.fill(".event textarea", NOTE)
     page.get_by_label("Analyst").fill("A. N. Other")
+    page.get_by_label("Conclusion").fill("Not a paste.")
     page.reload()
     expect(page.locator(".event textarea").first).to_have_value(NOTE)
     downloaded(page, "#export").save_as(whole := tmp_path / "whole.html")
@@ -165,7 +166,8 @@ def test_notes_last_and_are_handed_on_as_text(page, browser, popped, pop_in, tmp
 
     with browser.new_context(java_script_enabled=False) as context:
         (plain := context.new_page()).goto(light.as_uri())
-        assert plain.locator(".note").first.text_content() == NOTE
+        assert plain.locator(".event .note").first.text_content() == NOTE
+        expect(plain.get_by_text("Not a paste.")).to_be_in_viewport()
         for words in ("A. N. Other", pop_in.report["input"]["sha256"], "fzip score pop_in.mp4"):
             assert words in plain.inner_text("main")
         assert f"fzip {pop_in.report['provenance']['versions']['fzip']}" in plain.inner_text("main")

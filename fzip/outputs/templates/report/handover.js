@@ -5,6 +5,7 @@ function exportReport() {
   const own = Object.fromEntries(subjects.map(({ dataset: { key } }) => [key, notes[key]]));
   subjects.forEach(showNote);
   showTally(copy);
+  if (notes.conclusion?.text) copy.querySelector("main").prepend(copy.querySelector("#handover")); // to be read first
   // Escaped, so that no note can end the element that holds it.
   copy.querySelector("#notes").textContent = JSON.stringify({ exported, notes: own }).replaceAll("<", "\\u003c");
   copy.querySelector("#exported").textContent =
