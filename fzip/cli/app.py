@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fzip import __version__
-from fzip.cli import analyse, ask, inspecting, measure, prepare
+from fzip.cli import analyse, ask, frames, inspecting, measure, prepare
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -27,6 +27,7 @@ for name, command in {
     "inspect": inspecting.inspect,
     "examiners": prepare.list_examiners,
     "fetch": prepare.fetch,
+    "frames": frames.frames,
     "calibrate": prepare.calibrate,
     "eval": measure.evaluate,
     "plant": measure.plant,

@@ -1,0 +1,75 @@
+"""A run's settings in words, and the command that repeats it."""
+
+import shlex
+from typing import Any
+
+import yaml
+
+from fzip.config import UNSET, load_config
+from fzip.errors import ConfigError
+from fzip.outputs.html import portable
+from fzip.outputs.report import Report
+
+_FLAGS = {"scorer", "model", "processor", "calibration", "device", "dtype", "preprocess", "ratio"}
+_FLAGS |= {"fps", "start", "end", "max_frames", "stream", "max_pixels", "max_length", "trust_list"}
+_FLAGS |= {"sampling", "take", "budget"}
+_SPELT = {"take": "frames"}  # flags that are not named for their setting
+
+
+def changed_settings(report: Report) -> list[str]:
+    """The fewest that must be named beside the preset. Naming one can change another's default."""
+    settings = report.provenance.settings
+
+    def wrong(named: set[str]) -> set[str]:
+        flags: dict[str, Any] = {k: UNSET if settings[k] is None else settings[k] for k in named}
+        try:
+            resolved = load_config(settings["preset"], report.command, **flags).model_dump()
+        except ConfigError:  # one of these needs another
+            return set(settings)
+        return {key for key, value in settings.items() if value != resolved[key]}
+
+    named: set[str] = set()
+    while missing := wrong(named) - named:
+        named |= missing
+    for key in sorted(named, key=lambda key: (settings[key] is not None, key in _FLAGS, key)):
+        if not wrong(named - {key}):
+            named.remove(key)
+    return sorted(named)
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        nested = any(isinstance(part, dict) for part in value.values())
+        pairs = (f"{k.replace('_', ' ')}{':' * nested} {in_words(v)}" for k, v in value.items())
+        return ("; " if nested else ", ").join(pairs)
+    if isinstance(value, list):
+        return ", ".join(map(in_words, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "not set" if value is None else str(portable(value))
+
+
+def command(report: Report, name: str, changed: list[str]) -> str:
+    settings = report.provenance.settings
+    words = ["fzip", report.command, _as_argument(name), "--config", settings["preset"]]
+    for key in changed:
+        value = portable(settings[key])
+        if key in _FLAGS and value is not None:
+            words += [f"--{_SPELT.get(key, key).replace('_', '-')}", str(value)]
+        else:
+            text = yaml.safe_dump([value], default_flow_style=True, width=10**6).strip()[1:-1]
+            words += ["--set", f"{key}={text}"]
+    return shlex.join(words)
+
+
+def frames_command(report: Report, name: str) -> str:
+    """What exports a frame of this input, but for the frame's number."""
+    settings = report.provenance.settings
+    words = ["fzip", "frames", _as_argument(name)] + ["--sequence"] * settings["sequence"]
+    if settings["stream"] is not None:
+        words += ["--stream", str(settings["stream"])]
+    return shlex.join([*words, "--frames"])
+
+
+def _as_argument(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
