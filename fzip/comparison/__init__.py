@@ -1,0 +1,1 @@
+"""Two files -> how the second differs from the first. It needs no model and no torch."""

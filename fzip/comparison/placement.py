@@ -1,0 +1,142 @@
+"""Where B's picture lies in A's, and views of the part that both show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from fzip.common.geometry import WHOLE_FRAME, Box
+from fzip.common.series import correlation
+from fzip.comparison.reel import Reel
+
+Size = tuple[int, int]
+Pair = tuple[int, int]  # a frame of A and a frame of B
+
+MIRROR = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]])
+_RIM = 0.015  # of the shared part's side, left out: scaling and bars bleed into it
+_MIN_SHARED = 0.08  # of either picture's area; a logo that two clips share is smaller
+_MIN_SIDE = 8  # pixels of a view
+_OVERSAMPLING = 1.5  # pixels of a picture to one of its view, so that warping blurs little
+_GRAIN, _DETAIL_RADIUS = 0.8, 3.0  # pixels: what is finer is noise, and what is coarser is tone
+_FLAT = 2.0  # grey levels of detail that are only noise
+_FIT_STEPS = 10
+_OVERSHOOT = 1.5  # noise in the gradients makes each step of the fit fall short
+_SETTLED = 0.03  # pixels: a step of the fit that is no longer worth taking
+_OUTLIER = 0.5  # in units of detail: a pixel this far off counts half, so a patch hardly pulls
+
+
+def onto(box: Box) -> np.ndarray:
+    """The map from the unit square to a box."""
+    return np.array(
+        [[box.right - box.left, 0, box.left], [0, box.bottom - box.top, box.top], [0, 0, 1]]
+    )
+
+
+def from_pixels(size: Size) -> np.ndarray:
+    """The map from the centres of pixels to fractions of the frame."""
+    width, height = size
+    return np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
+
+
+def moved(box: Box, matrix: np.ndarray) -> Box:
+    """The upright box that lies inside a box's image."""
+    corners = [(x, y, 1) for x in (box.left, box.right) for y in (box.top, box.bottom)]
+    xs, ys = np.sort(matrix[:2] @ np.transpose(corners)).tolist()
+    return Box(xs[1], ys[1], xs[2], ys[2])
+
+
+def view(picture: np.ndarray, matrix: np.ndarray, size: Size) -> np.ndarray:
+    """The part of a picture that `matrix` maps the unit square to, without aliasing."""
+    to_picture = matrix @ from_pixels(size)
+    whole = picture.shape[1], picture.shape[0]
+    needed = np.minimum(whole, np.ceil(_OVERSAMPLING / np.linalg.norm(to_picture[:2, :2], axis=1)))
+    reduced = int(needed[0]), int(needed[1])
+    if reduced != whole:
+        picture = cv2.resize(picture, reduced, interpolation=cv2.INTER_AREA)
+    warp = (np.linalg.inv(from_pixels(reduced)) @ to_picture)[:2]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(picture, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def detail(grey: np.ndarray) -> np.ndarray:
+    """Edges and texture at an even contrast, which no change of tone alters."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), _GRAIN)
+    fine = smooth - cv2.GaussianBlur(smooth, (0, 0), _DETAIL_RADIUS)
+    return fine / np.sqrt(cv2.GaussianBlur(fine * fine, (0, 0), _DETAIL_RADIUS) + _FLAT**2)
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    a: Reel
+    b: Reel
+    matrix: np.ndarray  # [3, 3] from fractions of B's frame to fractions of A's
+
+    @cached_property
+    def shared(self) -> Box:
+        """The part of B's frame that A shows too."""
+        both = np.array([self.b.content, moved(self.a.content, np.linalg.inv(self.matrix))])
+        return Box(*both[:, :2].max(0).tolist(), *both[:, 2:].min(0).tolist())
+
+    @cached_property
+    def window(self) -> np.ndarray:
+        """The map from a view to B's frame."""
+        return onto(self.shared) @ onto(Box(_RIM, _RIM, 1 - _RIM, 1 - _RIM))
+
+    @property
+    def is_plausible(self) -> bool:
+        scale = abs(np.linalg.det(self.matrix))
+        if not _MIN_SHARED**2 < scale < _MIN_SHARED**-2:
+            return False
+        area = self.shared.shared_area(WHOLE_FRAME)
+        return min(area / self.b.content.area, area * scale / self.a.content.area) > _MIN_SHARED
+
+    def size(self, pixels: int) -> Size:
+        """Of a view with about this many pixels, but no finer than the coarser input."""
+        in_a = np.linalg.norm((self.matrix @ self.window)[:2, :2].T * self.a.size, axis=1)
+        sides = np.minimum(np.diag(self.window)[:2] * self.b.size, in_a)
+        sides *= min(1, np.sqrt(pixels / sides.prod()))
+        return max(_MIN_SIDE, round(sides[0])), max(_MIN_SIDE, round(sides[1]))
+
+    def of_a(self, index: int, size: Size, *, colour: bool = False) -> np.ndarray:
+        return view(self.a.picture(index, colour=colour), self.matrix @ self.window, size)
+
+    def of_b(self, index: int, size: Size, *, colour: bool = False) -> np.ndarray:
+        return view(self.b.picture(index, colour=colour), self.window, size)
+
+    def reversed(self) -> Self:
+        return type(self)(self.b, self.a, np.linalg.inv(self.matrix))
+
+    def distance(self, other: Self) -> float:
+        """How far apart the two put a corner, in fractions of A's frame."""
+        corners = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
+        return float(np.abs((self.matrix - other.matrix) @ self.window @ corners).max())
+
+    def fitted(self, pairs: list[Pair], pixels: int, *, turn: bool = True) -> tuple[Self, float]:
+        """The nearby placement that lays these frames best on each other, and their correlation.
+
+        This is Lucas and Kanade's method. Without `turn` it only shifts and stretches.
+        """
+        size = width, height = self.size(pixels)
+        pictures = [self.a.picture(i) for i, _ in pairs]
+        wanted = np.array([detail(self.of_b(j, size)) for _, j in pairs])
+        y, x = np.indices((height, width), np.float32)
+        down, across = np.gradient(wanted, axis=(1, 2))
+        free = np.array([True, turn, True, turn, True, True])
+        slopes = np.array([g * u for g in (across, down) for u in (x, y, 1)]).reshape(6, -1)[free]
+        wanted, to_a, pixel = wanted.ravel(), self.matrix @ self.window, from_pixels(size)
+        for _ in range(_FIT_STEPS):
+            seen = np.ravel([detail(view(picture, to_a, size)) for picture in pictures])
+            weighted = slopes / (1 + ((wanted - seen) / _OUTLIER) ** 2)
+            step = np.zeros((3, 3))
+            step.flat[np.flatnonzero(free)] = np.linalg.lstsq(
+                (weighted @ slopes.T).astype(float), weighted @ (wanted - seen)
+            )[0]
+            to_a = to_a @ pixel @ (np.eye(3) + _OVERSHOOT * step) @ np.linalg.inv(pixel)
+            found = type(self)(self.a, self.b, to_a @ np.linalg.inv(self.window))
+            if not found.is_plausible:
+                return self, 0.0
+            if (np.abs(step) @ (width / 2, height / 2, 1)).max() < _SETTLED:
+                break
+        return found, correlation(wanted, seen)

@@ -1,0 +1,127 @@
+"""Where matched frames differ by more than the copy's own compression explains."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy import ndimage
+from scipy.optimize import nnls
+
+from fzip.common.geometry import Box
+from fzip.common.series import runs
+from fzip.comparison.placement import Placement, moved
+from fzip.comparison.reel import spread
+from fzip.comparison.tone import Tone
+
+_VIDEO_PIXELS, _STILL_PIXELS = 28_000, 200_000  # of a view
+_SAMPLES = 16  # pairs from which tone and noise are measured
+_CELL = 4  # pixels
+_POOL = 3, 3  # cells over which an error is averaged
+_MIN_ERROR = 0.8  # grey levels that are expected even of a flawless copy
+_FRAME_QUANTILE = 0.6  # of a frame's cells: it shows how roughly this frame was compressed
+_MAX_ROUGHNESS = 3.0  # a frame that is worse all over has been changed all over
+_WEAK, _STRONG = 3.0, 5.0  # in expected errors: the edge of a region, and its core
+_GLARING = 10.0  # in expected errors: enough in a single frame
+_STEADY = 3  # frames that a lesser core must last
+_CORE_CELLS = 4
+_PAUSE = 0.5  # seconds for which a change may fade from view and still be one change
+_LEVELS = 8  # of the stored maps to one expected error
+
+
+class Region(NamedTuple):
+    first: int  # positions among the pairs
+    last: int
+    box: Box  # in B's frame
+
+
+class Residual:
+    """What is left of B when A, in B's tone, is taken from it."""
+
+    def __init__(self, placement: Placement, pairs: np.ndarray) -> None:
+        self._placement, self._pairs = placement, pairs
+        width, height = placement.size(_STILL_PIXELS if len(pairs) == 1 else _VIDEO_PIXELS)
+        self._grid = width // _CELL, height // _CELL
+        self._size = self._grid[0] * _CELL, self._grid[1] * _CELL
+        sampled = pairs[spread(len(pairs), _SAMPLES)]
+        self.in_a = np.array([self._of_a(i) for i, _ in sampled])
+        self.in_b = np.array([self._of_b(j) for _, j in sampled])
+        self.tone = Tone(self.in_a, self.in_b)
+        measured = [self._measure(i, j) for i, j in sampled]
+        errors, causes = (np.array(each) for each in zip(*measured, strict=True))
+        self._weights = _expected_error(errors.ravel(), causes.reshape(-1, causes.shape[-1]))
+
+    def regions(self, on_frame: Callable[[int], None]) -> list[Region]:
+        a, b = self._placement.a, self._placement.b
+        maps = np.zeros((len(self._pairs), *self._grid[::-1]), np.uint8)
+        for k, (i, j) in enumerate(self._pairs):
+            if not (a.damaged[i] or b.damaged[j]):
+                error, causes = self._measure(i, j)
+                surprise = error / (causes @ self._weights)
+                surprise /= np.clip(np.quantile(surprise, _FRAME_QUANTILE), 1, _MAX_ROUGHNESS)
+                maps[k] = np.minimum(surprise * _LEVELS, 255)
+            on_frame(k)
+        found = _regions(maps, b.frames_in(_PAUSE))
+        return [each._replace(box=moved(each.box, self._placement.window)) for each in found]
+
+    def _of_a(self, index: int) -> np.ndarray:
+        return self._placement.of_a(index, self._size, colour=True)
+
+    def _of_b(self, index: int) -> np.ndarray:
+        return self._placement.of_b(index, self._size, colour=True)
+
+    def _cells(self, pixels: np.ndarray) -> np.ndarray:
+        cells = cv2.resize(pixels, self._grid, interpolation=cv2.INTER_AREA)
+        return cv2.blur(cells, _POOL)
+
+    def _measure(self, i: int, j: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's error, and [..., 3] what makes a codec err: anything, texture and motion."""
+        original = self._of_a(i)
+        wanted = self.tone(original)
+        error = cv2.GaussianBlur(wanted - self._of_b(j), (3, 3), 0)
+        grey = cv2.cvtColor(wanted, cv2.COLOR_BGR2GRAY)
+        texture = np.abs(grey - cv2.blur(grey, (5, 5)))
+        beside = self._of_a(i - 1 if i else min(1, len(self._placement.a) - 1))
+        motion = cv2.cvtColor(cv2.absdiff(original, beside), cv2.COLOR_BGR2GRAY).astype(np.float32)
+        causes = np.ones(self._grid[::-1]), self._cells(texture), np.sqrt(self._cells(motion))
+        return self._cells(np.abs(error)).mean(-1), np.stack(causes, axis=-1)
+
+
+def _expected_error(errors: np.ndarray, causes: np.ndarray) -> np.ndarray:
+    """The weights of the causes, fitted to the cells that are not far off."""
+    expected = np.full(len(errors), np.median(errors) + _MIN_ERROR)
+    for _ in range(3):
+        usual = errors <= _WEAK * expected
+        weights = nnls(causes[usual] / expected[usual, None], errors[usual] / expected[usual])[0]
+        weights[0] = max(weights[0], _MIN_ERROR)
+        expected = causes @ weights
+    return weights
+
+
+def _regions(maps: np.ndarray, pause: int) -> list[Region]:
+    """Cores that last, each with its fringe, from [frames, rows, columns] of surprise."""
+    lasting = ndimage.grey_opening(maps, (min(_STEADY, len(maps)), 1, 1))
+    cores = (lasting >= _STRONG * _LEVELS) | (maps >= _GLARING * _LEVELS)
+    busy = ndimage.maximum_filter1d(cores.any((1, 2)), 2 * pause + 1)
+    found = []
+    for start, end in runs(busy):
+        near, strong = maps[start : end + 1], cores[start : end + 1]
+        labels, _ = ndimage.label(ndimage.maximum_filter(strong, (pause + 1, 5, 5)))
+        for label, where in enumerate(ndimage.find_objects(labels), 1):
+            own = labels[where] == label
+            if (strong[where] & own).sum((1, 2)).max() >= _CORE_CELLS:
+                first, last, cells = _extent(near[where] * own, strong[where] & own)
+                mask = np.zeros(maps.shape[1:], bool)
+                mask[where[1:]] = cells
+                since = start + where[0].start
+                found.append(Region(since + first, since + last, Box.around(mask)))
+    return found
+
+
+def _extent(maps: np.ndarray, core: np.ndarray) -> tuple[int, int, np.ndarray]:
+    """A region's first and last frame, and its cells. A codec's afterglow is left out."""
+    level = np.sort(maps.reshape(len(maps), -1), axis=1)[:, -_CORE_CELLS:].mean(1)
+    typical = float(np.median(level[core.any((1, 2))]))
+    shown = np.flatnonzero(level >= min(typical, max(_WEAK * _LEVELS, typical / 3)))
+    cells = maps[shown].max(0) >= min(typical, max(_WEAK * _LEVELS, typical / 3))
+    return int(shown[0]), int(shown[-1]), cells

@@ -1,0 +1,38 @@
+"""What a comparison finds. Frames count from 0, and a span includes both its ends."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Span = tuple[int, int]
+Pixels = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Literal["removed", "inserted", "moved", "retimed", "changed"]
+    a: Span | None
+    b: Span | None
+    at: int  # the frame of B at which it shows
+    explanation: str
+    box: Pixels | None = None  # in B
+    speed: float | None = None
+    ambiguous: bool = False  # other frames would fit as well
+
+
+@dataclass(frozen=True)
+class Transform:
+    """What was done to the whole copy. A pair holds A's value, then B's."""
+
+    size: tuple[tuple[int, int], tuple[int, int]]
+    scale: tuple[float, float]  # pixels of B to one of A, across and down
+    crop: Pixels | None  # the part of A that B shows, unless it shows all
+    bars: Pixels | None  # the part of B that shows A, unless all of it does
+    mirrored: bool
+    rotation: int  # degrees counter-clockwise, after any mirroring
+    fps: tuple[float, float] | None
+    speed: float  # not 1 where the same frames are played at a slightly different rate
+    tone: dict[str, float] | None  # brightness in grey levels; contrast and saturation as factors
+    codec: tuple[str, str]
+    bit_rate: tuple[int | None, int | None]
+    psnr: float  # decibels between small copies of the two, once all the above is undone
+    description: str

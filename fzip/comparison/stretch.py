@@ -1,0 +1,128 @@
+"""A stretch of B that plays A at one speed, and how well it does."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from fzip.comparison.likeness import Likeness
+from fzip.comparison.reel import spread
+
+# Costs are in frames that plainly do not match.
+EDIT = 2.0  # of believing in one edit
+_RETIMING = 2.2 * EDIT  # more than two edits, or one dropped frame would pass for a drift
+IMPOSSIBLE = 3.0  # of a foreign picture, or a time outside A
+_NOISE = 0.04  # of excess distance: compression alone makes a wrong frame look this much better
+_JITTER = 0.15  # of showing the frame before or after, as a change of frame rate does
+_REACH, _FINENESS = 2, 6  # frames by which a fit moves an end, and steps to a frame
+_FIT_FRAMES = 40
+_AT_END = 1.5  # frames that a change of frame rate may add or drop at an end
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Frames `first` to `last` of B show A at `offset + speed x` their own time."""
+
+    likeness: Likeness
+    first: int
+    last: int
+    offset: float
+    speed: float = 1.0
+
+    def __len__(self) -> int:
+        return self.last - self.first + 1
+
+    def over(self, first: int, last: int) -> Self:
+        return replace(self, first=max(first, 0), last=min(last, len(self.likeness.b) - 1))
+
+    def shifted(self, seconds: float) -> Self:
+        return replace(self, offset=self.offset + seconds)
+
+    @property
+    def in_b(self) -> np.ndarray:
+        return np.arange(self.first, self.last + 1)
+
+    @property
+    def times(self) -> np.ndarray:
+        """In A, of each frame."""
+        return self.offset + self.speed * self.likeness.b.times[self.first : self.last + 1]
+
+    @property
+    def in_a(self) -> np.ndarray:
+        return self.likeness.a.showing(self.times)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The earliest and the latest frame of A that it shows."""
+        ends = self.offset + self.speed * self.likeness.b.times[[self.first, self.last]]
+        earliest, latest = sorted(self.likeness.a.showing(ends).tolist())
+        return earliest, latest
+
+    @property
+    def outside(self) -> np.ndarray:
+        """For each frame, whether A has yet to start or has ended."""
+        a = self.likeness.a
+        margin = max(a.period, self.likeness.b.period)
+        return (self.times < -margin) | (self.times > a.duration + margin / 2)
+
+    @property
+    def trims(self) -> tuple[bool, bool]:
+        """Whether its line misses A's start at B's start, and A's end at B's end."""
+        a, b = self.likeness.a, self.likeness.b
+        start, end = self.offset, self.offset + self.speed * b.duration - a.duration
+        margin = _AT_END * max(a.period, b.period)
+        return abs(start) > margin, abs(end) > margin
+
+    @property
+    def spans_both(self) -> bool:
+        """Whether it runs from the start of both inputs to their end, at their own speed."""
+        return self.speed == 1 and len(self) == len(self.likeness.b) and not any(self.trims)
+
+    @property
+    def price(self) -> float:
+        return EDIT if self.speed == 1 else _RETIMING
+
+    def costs(self) -> np.ndarray:
+        """Of each frame."""
+        a, b = self.likeness.a, self.likeness.b
+        costs = (self._excess()[1].min(1) - _NOISE).clip(0, 1)
+        costs[self.outside | self.likeness.foreign[self.in_b]] = IMPOSSIBLE
+        return np.where(b.damaged[self.in_b] | a.damaged[self.in_a], 0, costs)
+
+    def total(self) -> float:
+        return self.price + float(self.costs().sum())
+
+    def pairs(self) -> np.ndarray:
+        """[n, 2] the very frame of A that each frame shows, and that frame."""
+        near, excess = self._excess()
+        return np.stack([near[np.arange(len(self)), excess.argmin(1)], self.in_b], axis=1)
+
+    def fitted(self, *, free: bool) -> Self:
+        """Moved by a few frames to where it fits best. If `free`, each end moves on its own."""
+        a, chosen = self.likeness.a, spread(len(self), _FIT_FRAMES)
+        times, in_b = self.times[chosen], self.in_b[chosen]
+        lowest = a.showing(times) - _REACH - 1
+        near = (lowest[:, None] + np.arange(2 * _REACH + 3)).clip(0, len(a) - 1)
+        table = np.minimum(self.likeness.excess(near, in_b[:, None]), 1)
+
+        steps = np.arange(-_REACH * _FINENESS, _REACH * _FINENESS + 1) / _FINENESS * a.period
+        own = self.likeness.b.times[in_b]
+        span = own[-1] - own[0]
+        starts, ends = map(np.ravel, np.meshgrid(steps, steps)) if free and span else (steps, steps)
+        faster = (ends - starts) / (span or 1)
+        shown = a.showing(times + starts[:, None] + faster[:, None] * (own - own[0]))
+        fits = table[np.arange(len(times)), (shown - lowest).clip(0, near.shape[1] - 1)].sum(1)
+        equal = np.flatnonzero(fits <= fits.min() + 1e-6)  # the middle one is safest from rounding
+        off_centre = sum(np.abs(each[equal] - each[equal].mean()) for each in (starts, ends))
+        best = equal[np.argmin(off_centre)]
+        offset = self.offset + starts[best] - faster[best] * own[0]
+        return replace(self, offset=float(offset), speed=float(self.speed + faster[best]))
+
+    def _excess(self) -> tuple[np.ndarray, np.ndarray]:
+        """[n, 3] each frame's own frame of A and the two beside it, and what they cost."""
+        near = (self.in_a[:, None] + (0, -1, 1)).clip(0, len(self.likeness.a) - 1)
+        excess = np.full(near.shape, np.inf)
+        excess[:, 0] = self.likeness.excess(near[:, 0], self.in_b)
+        poor = excess[:, 0] > _JITTER
+        excess[poor, 1:] = self.likeness.excess(near[poor, 1:], self.in_b[poor, None]) + _JITTER
+        return near, excess

@@ -1,0 +1,42 @@
+"""The change of brightness, contrast and colour from A to B, as one polynomial."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+_DEGREE = 3  # follows a gamma curve, and is too stiff to learn a pasted patch
+_PIXELS = 20_000
+_ROUNDS = 3  # of reweighting, at each degree
+_STIFFNESS = 1e-5  # per pixel, on the higher terms, so that unseen colours map sensibly
+_OUTLIER, _MIN_OUTLIER = 3.0, 2.0  # in median errors, and in grey levels
+
+
+def _terms(pixels: np.ndarray) -> np.ndarray:
+    """[terms, n] from [n, channels], the constant and linear ones first."""
+    channels = np.ascontiguousarray(pixels.T, np.float32) / 128 - 1
+    terms = {(): np.ones(len(pixels), np.float32)}
+    for degree in range(1, _DEGREE + 1):
+        for factors in combinations_with_replacement(range(len(channels)), degree):
+            terms[factors] = terms[factors[:-1]] * channels[factors[-1]]
+    return np.array(list(terms.values()))
+
+
+class Tone:
+    def __init__(self, a: np.ndarray, b: np.ndarray) -> None:
+        """From matching pixels, [..., channels]. Those of a changed region count for little."""
+        channels = a.shape[-1]
+        chosen = np.random.default_rng(0).integers(a.size // channels, size=_PIXELS)
+        a, b = a.reshape(-1, channels)[chosen], b.reshape(-1, channels)[chosen].astype(float)
+        terms, shift = _terms(a).astype(float), b - a
+        error = np.abs(shift - np.median(shift, axis=0)).max(1)
+        for used in [terms[: channels + 1]] * _ROUNDS + [terms] * _ROUNDS:
+            scale = max(_MIN_OUTLIER, _OUTLIER * np.median(error))
+            weighted = used / (1 + (error / scale) ** 2) ** 2
+            stiff = _STIFFNESS * _PIXELS * np.where(np.arange(len(used)) > channels, 1, 1e-3)
+            self._weights = np.linalg.solve(weighted @ used.T + np.diag(stiff), weighted @ shift)
+            error = np.abs(used.T @ self._weights - shift).max(1)
+
+    def __call__(self, a: np.ndarray) -> np.ndarray:
+        """A's pixels as B would show them."""
+        shift = _terms(a.reshape(-1, a.shape[-1])).T @ self._weights.astype(np.float32)
+        return np.clip(a + shift.reshape(a.shape), 0, 255)
