@@ -11,7 +11,6 @@ from fzip.media.reader import Video
 from fzip.media.writer import VideoWriter
 
 SECONDS, SIDE = 3.2, 480  # of an original
-EDITS = "plain", "removed", "changed", "inserted", "moved", "retimed"
 Span = tuple[int, int]
 
 
@@ -21,6 +20,7 @@ class Truth:
     a: Span | None = None
     b: Span | None = None
     box: tuple[int, int, int, int] | None = None
+    swapped: Span | None = None  # the frames of A that a moved part now follows
 
 
 def opening(clip: Path) -> tuple[list[np.ndarray], float]:
@@ -32,11 +32,28 @@ def opening(clip: Path) -> tuple[list[np.ndarray], float]:
 
 
 def write(path: Path, frames: list[np.ndarray], fps: float, crf: int = 20) -> Path:
-    size = frames[0].shape[1], frames[0].shape[0]
-    with VideoWriter(path, size, fps, crf=str(crf), preset="veryfast") as writer:
-        for index, frame in enumerate(frames):
-            writer.write(frame, index / fps)
+    """It is made once. Delete it to have it made again."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        size, part = (frames[0].shape[1], frames[0].shape[0]), path.with_suffix(".part")
+        with VideoWriter(part, size, fps, crf=str(crf), preset="veryfast") as writer:
+            for index, frame in enumerate(frames):
+                writer.write(frame, index / fps)
+        part.rename(path)
     return path
+
+
+def takes(folder: Path, clip: Path, count: int) -> list[Path]:
+    """Parts of one recording that have no frame in common, and a pause between them."""
+    video = Video(clip)
+    frames = [frame.rgb for frame in video.frames(SIDE)]
+    share = len(frames) // count
+    length = min(round(SECONDS * video.info.fps), share * 4 // 5)
+    starts = np.linspace(0, len(frames) - length, count).astype(int)
+    return [
+        write(folder / f"{clip.stem}.take{k}.mp4", frames[start : start + length], video.info.fps)
+        for k, start in enumerate(starts)
+    ]
 
 
 def repost(
@@ -101,6 +118,7 @@ def repost(
         None if edit in {"plain", "inserted"} else (first, stop - 1),
         None if edit in {"plain", "removed"} else (int(in_b[0]), int(in_b[-1])),
         None if box is None else tuple((box + np.array([x, y, x, y])).tolist()),
+        (stop, stop + len(head) - first - 1) if edit == "moved" else None,
     )
 
 

@@ -10,6 +10,7 @@ from fzip.errors import ConfigError, FzipError, InputError, OutputError
 
 __version__ = "0.1.0"
 __all__ = [
+    "CompareResult",
     "ConfigError",
     "Event",
     "FzipError",
@@ -18,6 +19,7 @@ __all__ = [
     "PruneResult",
     "ScoreResult",
     "TransportScores",
+    "compare",
     "inspect",
     "prune",
     "score",
@@ -29,12 +31,14 @@ if TYPE_CHECKING:
     from fzip.api import PruneResult, ScoreResult, prune, score
     from fzip.judgement.events import Event
     from fzip.media.facts.inspecting import inspect
+    from fzip.outputs.comparison import CompareResult, compare
     from fzip.signals.paper import select
     from fzip.signals.transport import TransportScores, transport_scores
 
 _HOMES = {
     **dict.fromkeys(("PruneResult", "ScoreResult", "prune", "score"), "api"),
     **dict.fromkeys(("TransportScores", "transport_scores"), "signals.transport"),
+    **dict.fromkeys(("CompareResult", "compare"), "outputs.comparison"),
     "Event": "judgement.events",
     "inspect": "media.facts.inspecting",
     "select": "signals.paper",

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fzip import __version__
-from fzip.cli import analyse, ask, inspecting, measure, prepare
+from fzip.cli import analyse, ask, compare, inspecting, measure, prepare
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -25,6 +25,7 @@ for name, command in {
     "prune": analyse.prune,
     "ask": ask.ask,
     "inspect": inspecting.inspect,
+    "compare": compare.compare,
     "examiners": prepare.list_examiners,
     "fetch": prepare.fetch,
     "calibrate": prepare.calibrate,

@@ -15,6 +15,7 @@ from fzip.comparison.regions import Region, Residual
 from fzip.comparison.register import register
 from fzip.comparison.result import Difference, Transform
 from fzip.comparison.transform import describe
+from fzip.config import Config
 from fzip.media.reader import Video
 
 _THROUGHOUT = 0.8  # of the matched frames
@@ -62,13 +63,18 @@ class Comparison:
         return "partial" if self.warnings else "ok"
 
 
-def compare_files(first: Path, second: Path, monitor: Monitor) -> Comparison:
-    videos = Video(first), Video(second)  # a bad B is refused before a long A is read
+def compare_files(first: Path, second: Path, config: Config, monitor: Monitor) -> Comparison:
+    """They are opened as `score` opens them, so the two refuse the same inputs in the same words."""
+    options = config.model_dump(include={"stream", "sequence", "max_pixels", "max_length"})
+    videos = [Video(path, **options) for path in (first, second)]  # before a long A is read
+    identical = videos[0].sha256 == videos[1].sha256
     a = _read(videos[0], "reading A", monitor)
-    if videos[0].sha256 == videos[1].sha256:
+    if identical:
         return _identical(a, a.renamed(videos[1]))
-    b = _read(videos[1], "reading B", monitor)
+    return _compare(a, _read(videos[1], "reading B", monitor), monitor)
 
+
+def _compare(a: Reel, b: Reel, monitor: Monitor) -> Comparison:
     monitor.report("aligning", 0, None)
     if (placement := register(a, b)) is None:
         return Comparison(a, b, _UNRELATED)

@@ -1,0 +1,134 @@
+"""The figures of docs/compare.md: how well `fzip compare` finds known edits, and how fast."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+import fzip
+from benchmarks import reposts
+from benchmarks.commands import run_parts
+from benchmarks.corpus import is_tuning
+from benchmarks.footage import WORK, corpus, footage
+from fzip.common.geometry import Box
+
+Outcomes = Iterator[tuple[str, bool, str]]  # a row of the table, whether it holds, and the case
+
+_FOLDER = WORK / "compare"
+_WITHIN = 2  # frames
+_MIN_OVERLAP = 0.3  # intersection over union of a box and the true one
+_MIN_FRAMES = 45  # of an original, so that each part of an edit has several
+_ONE_CAMERA = (64, 67), (70, 73, 76), (79, 82), (88, 91)  # numbers of the surveillance clips
+_FIXED = "bgslibrary_video.avi", "bgslibrary_video02.avi", "intel_car-detection.mp4"
+_FIXED_TAKES = 4  # that are cut from each of those
+
+
+def accuracy(clips: int = 40, *, tuning: bool = False) -> None:
+    """Print each miss, then the table. The rules were shaped on the `tuning` half."""
+    tally = defaultdict(list)
+    for part in (_edits, _unrelated, _one_camera, _removals):
+        for row, holds, case in part(clips, tuning):
+            tally[row].append(holds)
+            if not holds:
+                print(f"miss: {row}: {case}", flush=True)
+    for row, results in tally.items():
+        print(f"| {row} | {sum(results)} of {len(results)} |")
+
+
+def _half(paths: list[Path], tuning: bool) -> list[Path]:
+    """In an order that mixes the collections."""
+    chosen = [path for path in paths if is_tuning(path) == tuning]
+    return sorted(chosen, key=lambda path: zlib.crc32(path.name.encode()))
+
+
+def _originals(count: int, tuning: bool) -> Iterator[tuple[Path, list[np.ndarray], float]]:
+    clips = [*corpus("web").iterdir(), *corpus("camera").iterdir(), *footage("authentic")]
+    for clip in _half(clips, tuning):
+        frames, fps = reposts.opening(clip)
+        if len(frames) >= _MIN_FRAMES:
+            yield reposts.write(_FOLDER / f"{clip.stem}.mp4", frames, fps), frames, fps
+            if not (count := count - 1):
+                return
+
+
+def _edits(count: int, tuning: bool) -> Outcomes:
+    for k, (before, (original, frames, fps)) in enumerate(pairwise(_originals(count + 1, tuning))):
+        rarer = ("inserted", "moved", "retimed")[k % 3]
+        for edit in ("plain", "removed", "changed", rarer):
+            copy = original.with_suffix(f".{edit}.mp4")
+            rng = np.random.default_rng(zlib.crc32(copy.name.encode()))
+            truth = reposts.repost(copy, frames, fps, edit, before[1], rng)
+            found = fzip.compare(original, copy).report
+            case = f"{copy.name} {truth} {_brief(found)}"
+            if edit == "plain":
+                yield "plain: no difference", found["related"] and not found["differences"], case
+            else:
+                yield f"{edit}: found", any(_is(edit, truth, d) for d in found["differences"]), case
+                yield "edited: no second difference", len(found["differences"]) <= 1, case
+
+
+def _is(edit: str, truth: reposts.Truth, found: dict[str, Any]) -> bool:
+    if found["kind"] != edit:
+        return False
+    if edit == "moved":  # either of the two parts that swapped places may be named
+        return any(_near(found["a"], span) for span in (truth.a, truth.swapped))
+    placed = _near(found["a"], truth.a) if edit == "removed" else _near(found["b"], truth.b)
+    return placed and (truth.box is None or _overlap(found["box"], truth.box) >= _MIN_OVERLAP)
+
+
+def _near(found: list[int], true: reposts.Span | None) -> bool:
+    return bool(np.abs(np.subtract(found, true or ())).max() <= _WITHIN)
+
+
+def _overlap(first: Any, second: Any) -> float:
+    a, b = Box(*first), Box(*second)
+    return a.shared_area(b) / (a.area + b.area - a.shared_area(b))
+
+
+def _brief(found: dict[str, Any]) -> object:
+    listed = [(each["kind"], each["a"], each["b"], each["box"]) for each in found["differences"]]
+    return listed or found["summary"]
+
+
+def _apart(row: str, a: Path, b: Path) -> tuple[str, bool, str]:
+    found = fzip.compare(a, b).report
+    return f"{row}: not related", not found["related"], f"{a.name} {b.name} {_brief(found)}"
+
+
+def _unrelated(count: int, tuning: bool) -> Outcomes:
+    for (a, *_), (b, *_) in pairwise(_originals(count + 1, tuning)):
+        yield _apart("different clips", a, b)
+
+
+def _one_camera(count: int, tuning: bool) -> Outcomes:
+    """Real clips of one camera, takes of a long recording, and the two ends of a short one."""
+    pairs: list[tuple[Path, ...]] = []
+    for numbers in _ONE_CAMERA * (not tuning):
+        pairs += combinations((corpus("camera") / f"cctv_nofi{n:03}.mp4" for n in numbers), 2)
+    for clip in _half([path for path in footage("authentic") if path.name in _FIXED], tuning):
+        pairs += pairwise(reposts.takes(_FOLDER, clip, _FIXED_TAKES))
+    for clip in _half([*corpus("camera").iterdir()], tuning)[:count]:
+        pairs.append(tuple(reposts.takes(_FOLDER, clip, 2)))
+    return (_apart("one fixed camera", *pair) for pair in pairs)
+
+
+def _removals(count: int, tuning: bool) -> Outcomes:
+    for folder in _half([*corpus("removal").iterdir()], tuning)[:count]:
+        found = fzip.compare(folder / "marked.mp4", folder / "removed.mp4").report
+        masks = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "mask").iterdir()]
+        swept = np.any(masks, axis=0)
+        true = Box.around(swept).in_pixels(*found["b"]["size"])
+        boxes = [each["box"] for each in found["differences"] if each["box"]]
+        case = f"{folder.name} {true} {_brief(found)}"
+        yield "real removal: related", found["related"], case
+        yield "real removal: found", any(_overlap(b, true) >= _MIN_OVERLAP for b in boxes), case
+        yield "real removal: no edit in time", len(boxes) == len(found["differences"]), case
+
+
+if __name__ == "__main__":
+    run_parts({"accuracy": accuracy})
