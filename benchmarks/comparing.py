@@ -1,10 +1,12 @@
 """The figures of docs/compare.md: how well `fzip compare` finds known edits, and how fast."""
 
+import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -16,6 +18,7 @@ from benchmarks.commands import run_parts
 from benchmarks.corpus import is_tuning
 from benchmarks.footage import WORK, corpus, footage
 from fzip.common.geometry import Box
+from fzip.media.reader import Video
 
 Outcomes = Iterator[tuple[str, bool, str]]  # a row of the table, whether it holds, and the case
 
@@ -26,6 +29,8 @@ _MIN_FRAMES = 45  # of an original, so that each part of an edit has several
 _ONE_CAMERA = (64, 67), (70, 73, 76), (79, 82), (88, 91)  # numbers of the surveillance clips
 _FIXED = "bgslibrary_video.avi", "bgslibrary_video02.avi", "intel_car-detection.mp4"
 _FIXED_TAKES = 4  # that are cut from each of those
+_LONG_SIZE, _FPS, _SHOT_SECONDS = (320, 180), 25, 4  # compare works at this size, whatever it reads
+_COPY_SIDE, _COPY_CRF, _EXCERPT_SECONDS = 256, 28, 10
 
 
 def accuracy(clips: int = 40, *, tuning: bool = False) -> None:
@@ -68,7 +73,10 @@ def _edits(count: int, tuning: bool) -> Outcomes:
             if edit == "plain":
                 yield "plain: no difference", found["related"] and not found["differences"], case
             else:
-                yield f"{edit}: found", any(_is(edit, truth, d) for d in found["differences"]), case
+                hit = any(_is(edit, truth, each) for each in found["differences"])
+                yield f"{edit}: found", hit, case
+                if edit == "changed":
+                    yield f"changed, {truth.how.split(',')[0]}: found", hit, case
                 yield "edited: no second difference", len(found["differences"]) <= 1, case
 
 
@@ -120,7 +128,9 @@ def _one_camera(count: int, tuning: bool) -> Outcomes:
 def _removals(count: int, tuning: bool) -> Outcomes:
     for folder in _half([*corpus("removal").iterdir()], tuning)[:count]:
         found = fzip.compare(folder / "marked.mp4", folder / "removed.mp4").report
-        masks = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "mask").iterdir()]
+        masks = [
+            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "mask").iterdir()
+        ]
         swept = np.any(masks, axis=0)
         true = Box.around(swept).in_pixels(*found["b"]["size"])
         boxes = [each["box"] for each in found["differences"] if each["box"]]
@@ -130,5 +140,56 @@ def _removals(count: int, tuning: bool) -> Outcomes:
         yield "real removal: no edit in time", len(boxes) == len(found["differences"]), case
 
 
+def excerpt(seconds: int = 3600) -> dict[str, object]:
+    """Find ten seconds, scaled and mirrored, two thirds of the way into a long video."""
+    whole, first = _wandering(seconds), seconds * _FPS * 2 // 3
+    frames = Video(whole).select(range(first, first + _EXCERPT_SECONDS * _FPS), _COPY_SIDE)
+    copy = _FOLDER / f"excerpt-{seconds}.mp4"
+    reposts.write(copy, [cv2.flip(frame.rgb, 1) for frame in frames], _FPS, _COPY_CRF)
+    spent, found = _timed(whole, copy)
+    return spent | {"true_start": first, "found": _brief(found)}
+
+
+def long_pair(seconds: int = 600) -> dict[str, object]:
+    """Compare a long video with a smaller copy that lacks one second in the middle."""
+    whole, first = _wandering(seconds), seconds * _FPS // 2
+    kept = (f.rgb for f in Video(whole).frames(_COPY_SIDE) if not first <= f.index < first + _FPS)
+    copy = reposts.write(_FOLDER / f"copy-{seconds}.mp4", kept, _FPS, _COPY_CRF, "ultrafast")
+    spent, found = _timed(whole, copy)
+    return spent | {"true_removal": (first, first + _FPS - 1), "found": _brief(found)}
+
+
+def _timed(a: Path, b: Path) -> tuple[dict[str, object], dict[str, Any]]:
+    """The whole command, without the page."""
+    from benchmarks.timing import whole_command
+
+    with TemporaryDirectory() as folder:
+        seconds, megabytes = whole_command("compare", a, b, "-o", folder, "--no-page")
+        found = json.loads(next(Path(folder).glob("*/report.json")).read_text())
+    return {"seconds": round(seconds, 1), "megabytes": round(megabytes)}, found
+
+
+def _wandering(seconds: int) -> Path:
+    """A long video that never repeats: real pictures, two to a shot, each under its own pan."""
+
+    def frames() -> Iterator[np.ndarray]:
+        rng, (width, height) = np.random.default_rng(0), _LONG_SIZE
+        clips = sorted(corpus("web").iterdir())
+        pictures = [cv2.resize(next(Video(c).frames()).rgb, (2 * width, height)) for c in clips]
+        for _ in range(seconds // _SHOT_SECONDS):
+            scene = np.vstack([pictures[k] for k in rng.choice(len(pictures), 2, replace=False)])
+            start, end = rng.uniform(0, 1, (2, 2)) * (width, height)
+            for x, y in np.linspace(start, end, _SHOT_SECONDS * _FPS).astype(int):
+                yield np.ascontiguousarray(scene[y : y + height, x : x + width])
+
+    return reposts.write(_FOLDER / f"wandering-{seconds}.mp4", frames(), _FPS, preset="ultrafast")
+
+
 if __name__ == "__main__":
-    run_parts({"accuracy": accuracy})
+    run_parts(
+        {
+            "accuracy": accuracy,
+            "excerpt": lambda: print(excerpt()),
+            "long-pair": lambda: print(long_pair()),
+        }
+    )

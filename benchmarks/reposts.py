@@ -1,7 +1,8 @@
 """Seeded reposts of a real clip, each with a known edit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 import cv2
@@ -31,13 +32,16 @@ def opening(clip: Path) -> tuple[list[np.ndarray], float]:
     return [frame.rgb for frame in frames if frame.index % step == 0], video.info.fps / step
 
 
-def write(path: Path, frames: list[np.ndarray], fps: float, crf: int = 20) -> Path:
+def write(
+    path: Path, frames: Iterable[np.ndarray], fps: float, crf: int = 20, preset: str = "veryfast"
+) -> Path:
     """It is made once. Delete it to have it made again."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        size, part = (frames[0].shape[1], frames[0].shape[0]), path.with_suffix(".part")
-        with VideoWriter(part, size, fps, crf=str(crf), preset="veryfast") as writer:
-            for index, frame in enumerate(frames):
+        first = next(rest := iter(frames))
+        size, part = (first.shape[1], first.shape[0]), path.with_suffix(".part")
+        with VideoWriter(part, size, fps, crf=str(crf), preset=preset) as writer:
+            for index, frame in enumerate(chain([first], rest)):
                 writer.write(frame, index / fps)
         part.rename(path)
     return path
@@ -106,7 +110,9 @@ def repost(
         frames = [cv2.LUT(frame, table) for frame in frames]
     x, y = 2 * (rng.permutation([0, 0.08]) * size).astype(int) * bars
     frames = [cv2.copyMakeBorder(frame, y, y, x, x, cv2.BORDER_CONSTANT) for frame in frames]
-    new_fps = float(rng.choice([r for r in (15, 24, 25, 30) if abs(r - fps) > 0.5])) if rate else fps
+    new_fps = (
+        float(rng.choice([r for r in (15, 24, 25, 30) if abs(r - fps) > 0.5])) if rate else fps
+    )
     shown = (np.arange(0, len(frames) - 0.5, fps / new_fps) + 0.5).astype(int)
     crf = int(rng.integers(24, 37))
     write(path, [frames[k] for k in shown], new_fps, crf)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import theilslopes
 
 from fzip.comparison.likeness import Likeness
-from fzip.comparison.stretch import EDIT, Stretch
+from fzip.comparison.stretch import EDIT, IMPOSSIBLE, Stretch
 
 _SEED = 10  # frames from which a stretch is grown
 _EXPLAINED = 0.02  # mean cost of frames that need no further proposal
@@ -26,7 +26,8 @@ def align(likeness: Likeness) -> list[Stretch]:
     stretches = _join(_choose(proposals, unmatched), unmatched)
     # Joining finds better lines, and these may claim frames from their neighbours.
     widened = [each.over(each.first - _MARGIN, each.last + _MARGIN) for each in stretches]
-    return _join(_choose([(each, each.costs()) for each in widened], unmatched), unmatched)
+    chosen = _choose([(each, each.costs()) for each in widened], unmatched)
+    return _sharpen(_join(chosen, unmatched))
 
 
 def _propose(likeness: Likeness) -> list[tuple[Stretch, np.ndarray]]:
@@ -49,7 +50,8 @@ def _propose(likeness: Likeness) -> list[tuple[Stretch, np.ndarray]]:
         for free in (False, True):
             if len(frames) > 2 * free and best[frames].mean() > _EXPLAINED:
                 seed = _seed(likeness, frames, free=free)
-                if seed.costs().mean() < min(_FITTING, best[seed.in_b].mean() - _EXPLAINED):
+                costs = seed.costs()
+                if np.median(costs) < _FITTING and (best[seed.in_b] - costs).mean() > _EXPLAINED:
                     grown = _grow(seed, best, free=free)
                     add(grown.over(grown.first - _MARGIN, grown.last + _MARGIN))
     return proposals
@@ -138,3 +140,21 @@ def _through(parts: list[Stretch]) -> list[Stretch]:
         speed, offset = np.polyfit(in_b, in_a, 1).tolist()
         lines.append(replace(longest, offset=offset, speed=speed))
     return [longest, *(line.fitted(free=line.speed != 1) for line in lines)]
+
+
+def _sharpen(stretches: list[Stretch]) -> list[Stretch]:
+    """Place each join by all the evidence, even that which is too faint to justify an edit."""
+    for k in range(1, len(stretches)):
+        early, late = stretches[k - 1 : k + 1]
+        first, last = (
+            max(early.first + 1, late.first - _MARGIN),
+            min(late.last - 1, early.last + _MARGIN),
+        )
+        if early.last + 1 == late.first and first <= last:
+            as_early, as_late = (
+                np.where(each.outside, IMPOSSIBLE, each.misfit().clip(max=1))
+                for each in (early.over(first, last), late.over(first, last))
+            )
+            join = first + int(np.argmin(np.cumsum([0, *(as_early - as_late)])))
+            stretches[k - 1 : k + 1] = early.over(early.first, join - 1), late.over(join, late.last)
+    return stretches

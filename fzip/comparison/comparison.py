@@ -22,7 +22,8 @@ _THROUGHOUT = 0.8  # of the matched frames
 _UNRELATED = "The two are unrelated: no picture of one was found in the other."
 _OTHER_TIME = (
     "The two look like the same place, but what happens in them does not match, "
-    "so neither is taken for a copy of the other."
+    "so neither is taken for a copy of the other. A copy from which all that moves was erased "
+    "would look the same."
 )
 _STILL_SCENE = (
     "The two show the same still scene. Too little moves to tell a copy from another recording, "
@@ -44,6 +45,7 @@ class Comparison:
     differences: list[Difference] = field(default_factory=list)
     # [n, 2] each matched frame of B, after the frame of A that it shows.
     pairs: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int))
+    to_a: np.ndarray = field(default_factory=lambda: np.eye(3))  # from B's frame, in fractions
 
     @property
     def warnings(self) -> list[str]:
@@ -83,7 +85,7 @@ def _compare(a: Reel, b: Reel, monitor: Monitor) -> Comparison:
     pairs = found.pairs()
     residual = Residual(found.placement, pairs)
     regions = residual.regions(lambda done: monitor.report("comparing", done, len(pairs)))
-    if found.basis == "scene" and any(
+    if found.basis in {"scene", "slight motion"} and any(
         each.last - each.first + 1 > _THROUGHOUT * len(pairs) for each in regions
     ):
         return Comparison(a, b, _OTHER_TIME, ambiguous=True)  # they never agree
@@ -91,7 +93,7 @@ def _compare(a: Reel, b: Reel, monitor: Monitor) -> Comparison:
     differences = [_changed(region, pairs, b) for region in regions]
     if found.basis != "scene":
         differences += [
-            replace(edit, ambiguous=True) if found.basis == "picture" and found.ambiguous else edit
+            replace(edit, ambiguous=True) if found.basis != "motion" and found.ambiguous else edit
             for edit in find_edits(found.stretches)
         ]
     differences.sort(key=lambda each: (each.at, each.a or (0, 0)))
@@ -104,6 +106,7 @@ def _compare(a: Reel, b: Reel, monitor: Monitor) -> Comparison:
         ambiguous=ambiguous,
         transform=describe(found.placement, residual, overall_speed(found.stretches)),
         differences=differences,
+        to_a=found.placement.matrix,
         pairs=pairs,
     )
 
@@ -145,7 +148,7 @@ def _summary(found: Match, differences: list[Difference], ambiguous: bool) -> st
         unequal = abs(gained) > 2 * max(a.period, b.period)
         length = f" B is {abs(gained):.2f} s {'longer' if gained > 0 else 'shorter'}."
         return _STILL_SCENE + length * unequal
-    what = "footage" if found.basis == "motion" else "picture"
+    what = "picture" if found.basis == "picture" else "footage"
     listed = count(len(differences), "difference") if differences else "no difference found"
     sentences = [f"The two show the same {what}, with {listed} beyond the transform."]
     if found.basis == "picture" and any(each.kind == "changed" for each in differences):

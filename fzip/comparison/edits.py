@@ -15,7 +15,7 @@ _RELABELLED = 1.26  # 24 frames a second played as 30 is a new rate; more is a n
 _MIN_DRIFT = 2  # frames that a stretch must gain or lose to count as retimed
 _FROZEN = 0.1  # of full speed
 _AS_GOOD = 0.15  # of cost: another place for a join that is this close cannot be ruled out
-_EXACT = 2  # frames within which a join counts as placed
+EXACT = 2  # frames within which a join counts as placed
 
 
 def overall_speed(stretches: list[Stretch]) -> float:
@@ -29,7 +29,7 @@ def overall_speed(stretches: list[Stretch]) -> float:
 
 def find_edits(stretches: list[Stretch]) -> list[Difference]:
     a, b = stretches[0].likeness.a, stretches[0].likeness.b
-    in_order, speed = _in_order(stretches), overall_speed(stretches)
+    in_order, speed = set(_in_order(stretches)), overall_speed(stretches)
     shown, matched = np.zeros(len(a), bool), np.zeros(len(b), bool)
     edits = []
     for stretch in sorted(stretches, key=lambda each: each not in in_order):
@@ -51,18 +51,26 @@ def find_edits(stretches: list[Stretch]) -> list[Difference]:
         at_end = first == 0 or last == len(a) - 1
         if last - first + 1 > max(at_end, _slack(a, b)) and not a.damaged[first : last + 1].any():
             edits.append(_removed(stretches, (first, last)))
-    return edits
+    return [edit for edit in edits if not _is_rounding(edit, edits)]
+
+
+def _is_rounding(edit: Difference, edits: list[Difference]) -> bool:
+    """Whether it is only a frame or two that a change of speed leaves over at its end."""
+    first, last = edit.a or edit.b or (0, 0)
+    if edit.kind not in {"removed", "inserted"} or last - first + 1 > EXACT:
+        return False
+    retimed = (each.b for each in edits if each.kind == "retimed" and each.b)
+    return any(since - EXACT <= edit.at <= until + EXACT for since, until in retimed)
 
 
 def _slack(own: Reel, other: Reel) -> float:
     """How many of its frames a change of frame rate alone can leave over at a join."""
     same_rate = abs(own.period / other.period - 1) < _SAME_SPEED
-    return 0 if same_rate else 1.5 * max(1, other.period / own.period)
+    return 0 if same_rate else 1 + other.period / own.period
 
 
 def _length(reel: Reel, span: Span) -> str:
-    seconds = reel.times[span[1]] - reel.times[span[0]] + reel.period
-    return f"{count(span[1] - span[0] + 1, 'frame')} ({seconds:.2f} s)"
+    return f"{count(span[1] - span[0] + 1, 'frame')} ({reel.seconds(*span):.2f} s)"
 
 
 def _in_order(stretches: list[Stretch]) -> list[Stretch]:
@@ -81,7 +89,8 @@ def _in_order(stretches: list[Stretch]) -> list[Stretch]:
 
 def _repeat(stretch: Stretch) -> Difference:
     span, (first, last) = (stretch.first, stretch.last), stretch.span
-    words = f"For {_length(stretch.likeness.b, span)}, B shows A's frames {first}-{last} again."
+    how = f"holds A's frame {first}" if first == last else f"shows A's frames {first}-{last} again"
+    words = f"For {_length(stretch.likeness.b, span)}, B {how}."
     return Difference("inserted", None, span, stretch.first, words)
 
 
@@ -104,7 +113,7 @@ def _removed(stretches: list[Stretch], span: Span) -> Difference:
     a, b = stretches[0].likeness.a, stretches[0].likeness.b
     before = next((each for each in stretches if each.span[1] == span[0] - 1), None)
     after = next((each for each in stretches if each.span[0] == span[1] + 1), None)
-    seconds = a.times[span[1]] - a.times[span[0]] + a.period
+    seconds = a.seconds(*span)
     # The same number of frames might have gone from a little earlier, or later.
     doubt = max(
         _as_good(before, seconds, from_end=True) if before else 0,
@@ -112,10 +121,10 @@ def _removed(stretches: list[Stretch], span: Span) -> Difference:
     )
     where = "the start of " if span[0] == 0 else "the end of " if span[1] == len(a) - 1 else ""
     words = f"B lacks {_length(a, span)} from {where}A."
-    if doubt > _EXACT:
+    if doubt > EXACT:
         words += f" Little moves there, so the place is uncertain by {count(doubt, 'frame')}."
     at = after.first if after else min(before.last + 1, len(b) - 1) if before else 0
-    return Difference("removed", span, None, at, words, ambiguous=doubt > _EXACT)
+    return Difference("removed", span, None, at, words, ambiguous=doubt > EXACT)
 
 
 def _as_good(stretch: Stretch, seconds: float, *, from_end: bool) -> int:

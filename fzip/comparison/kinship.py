@@ -1,75 +1,61 @@
 """Is a stretch a copy, or only the same place at another time? A copy repeats A's motion."""
 
-import numpy as np
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from fzip.comparison.reel import spread
+import cv2
+import numpy as np
+from scipy.ndimage import uniform_filter
+
+from fzip.common.series import runs
 from fzip.comparison.stretch import Stretch
 
 _STEP = 0.2  # seconds over which motion is measured
-_WINDOW = 0.5  # seconds of steps that are judged together
 _MIN_STEPS = 4  # two takes can cross for a moment
-_MAX_WINDOWS = 40
-_BUSIEST = 0.02  # the share of A's cells, by how much they change, that B is asked to follow
-_MIN_CHANGE = 2.0  # grey levels: less is rounding
-_FOLLOWED = 0.3  # of a cell's change: the most by which B's may differ
-_COPY = 0.75  # of those cells followed; a second take of a repeated movement stays below it
-_LIKELY = 0.4  # enough where nothing was picked to fit, or another stretch is a copy
-_USUAL = 1.3  # usual distances within which frames match as well as the rest
+_BLOCK = 256  # steps that are held at once
+_EXPOSURE = 7  # cells: a change that is broader is light, which drifts alike in any two clips
+_TILES, _BEST_TILES = (5, 5), 6  # a clock fills fewer, and a changed region leaves more
+_STILL = 0.1  # squared grey levels of change that are only rounding
 _VISIBLE, _VISIBLE_CELLS = 10, 3  # grey levels, and cells: a movement that no compression hides
-_MAX_RESTLESS = 0.2  # of a still scene's steps: key frames and a patch's coming and going
 
 
-def _steps(stretch: Stretch) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For windows along the stretch, [steps, cells] how A changes and how B does."""
+class Kinship(NamedTuple):
+    """How B's changes from moment to moment correlate with A's."""
+
+    broad: float  # in the quarter of the picture where they do so best
+    overall: float  # in the whole picture, where what moves most counts most
+    calm: bool  # whether nothing keeps moving in one of the two alone
+
+
+def kinship(stretch: Stretch) -> Kinship:
+    lag = max(1, min(stretch.likeness.b.frames_in(_STEP), len(stretch) // 3))
+    if len(stretch) - lag < _MIN_STEPS:
+        return Kinship(0.0, 0.0, calm=False)
+    sums, restless = [], []
+    for a, b in _changes(stretch, lag):
+        sums.append([each.sum(0) for each in (a, b, a * b, a * a, b * b)])
+        restless += ((np.abs(a - b) > _VISIBLE).sum((1, 2)) >= _VISIBLE_CELLS).tolist()
+    # Less their means: any two steady pans over one scene change alike.
+    a, b, ab, aa, bb = np.sum(sums, axis=0) / len(restless)
+    shared, in_a, in_b = (
+        cv2.resize(each, _TILES, interpolation=cv2.INTER_AREA).ravel()
+        for each in (ab - a * b, np.abs(aa - a * a), np.abs(bb - b * b))
+    )
+    tiles = shared / (np.sqrt(in_a * in_b) + _STILL)
+    overall = shared.mean() / (np.sqrt(in_a.mean() * in_b.mean()) + _STILL)
+    # A patch that appears, or a key frame, is one jolt, which `lag` steps straddle.
+    calm = all(last - first < 2 * lag for first, last in runs(np.array(restless)))
+    return Kinship(float(np.sort(tiles)[-_BEST_TILES:].mean()), float(overall), calm)
+
+
+def _changes(stretch: Stretch, lag: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Blocks of [steps, rows, columns]: how A changes in `lag` frames of B, and how B does."""
+
+    def change(thumbnails: np.ndarray) -> np.ndarray:
+        steps = (thumbnails[lag:] - thumbnails[:-lag]).reshape(-1, *likeness.shape)
+        return steps - uniform_filter(steps, (1, _EXPOSURE, _EXPOSURE))
+
     likeness, pairs = stretch.likeness, stretch.pairs()
-    lag = max(1, min(likeness.b.frames_in(_STEP), len(stretch) // 3))
-    steps = len(stretch) - lag
-    if steps < _MIN_STEPS:
-        return []
-    length = max(_MIN_STEPS, likeness.b.frames_in(_WINDOW))
-    windows = np.array_split(np.arange(steps), max(1, steps // length))
-    found = []
-    for k in spread(len(windows), _MAX_WINDOWS):
-        before, after = pairs[windows[k]], pairs[windows[k] + lag]
-        in_a = likeness.of_a(after[:, 0]) - likeness.of_a(before[:, 0])
-        in_b = likeness.of_b(after[:, 1]) - likeness.of_b(before[:, 1])
-        # Exposure drifts alike in any two clips.
-        found.append((in_a - in_a.mean(1, keepdims=True), in_b - in_b.mean(1, keepdims=True)))
-    return found
-
-
-def followed(stretch: Stretch) -> float:
-    """The share of A's motion that B repeats, in the window where it does so best."""
-    shares = [0.0]
-    for in_a, in_b in _steps(stretch):
-        change = np.abs(in_a)
-        busy = change > max(_MIN_CHANGE, float(np.quantile(change, 1 - _BUSIEST)))
-        close = np.abs(in_a - in_b) < _FOLLOWED * change
-        shares.append((busy & close).sum() / max(busy.sum(), _BUSIEST * busy.size / 4))
-    return float(max(shares))
-
-
-def is_copy(stretch: Stretch) -> bool:
-    return followed(stretch) >= (_LIKELY if stretch.spans_both else _COPY)
-
-
-def is_placed(stretch: Stretch) -> bool:
-    """Whether motion shows which part of A this is, given that B is a copy."""
-    return followed(stretch) >= _LIKELY
-
-
-def is_credible(stretch: Stretch) -> bool:
-    """Whether this is from A, given that B is a copy."""
-    likeness = stretch.likeness
-    distance = np.median(likeness.distance(*stretch.pairs().T))
-    return bool(distance <= _USUAL * likeness.usual) or is_copy(stretch)
-
-
-def is_calm(stretch: Stretch) -> bool:
-    """Whether nothing visibly moves in one of the two alone."""
-    restless = [
-        cells >= _VISIBLE_CELLS
-        for in_a, in_b in _steps(stretch)
-        for cells in (np.abs(in_a - in_b) > _VISIBLE).sum(1)
-    ]
-    return sum(restless) <= _MAX_RESTLESS * len(restless)
+    for start in range(0, len(pairs) - lag, _BLOCK):
+        in_a, in_b = pairs[start : start + _BLOCK + lag].T
+        yield change(likeness.of_a(in_a)), change(likeness.of_b(in_b))

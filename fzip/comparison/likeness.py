@@ -27,8 +27,9 @@ class Likeness:
     def __init__(self, placement: Placement) -> None:
         self.a, self.b = placement.a, placement.b
         size = placement.size(_CELLS)
-        self._a = np.empty((len(self.a), size[1], size[0]), np.uint8)
-        self._b = np.empty((len(self.b), size[1], size[0]), np.uint8)
+        self.shape = size[::-1]  # of a thumbnail
+        self._a = np.empty((len(self.a), *self.shape), np.uint8)
+        self._b = np.empty((len(self.b), *self.shape), np.uint8)
         for thumbnails, view in ((self._a, placement.of_a), (self._b, placement.of_b)):
             for index in range(len(thumbnails)):
                 thumbnails[index] = view(index, size)

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from fzip.comparison import kinship
 from fzip.comparison.align import align
-from fzip.comparison.edits import bridge
+from fzip.comparison.edits import EXACT, bridge, find_edits
+from fzip.comparison.kinship import Kinship, kinship
 from fzip.comparison.likeness import Likeness
 from fzip.comparison.placement import Placement
 from fzip.comparison.register import polish
@@ -15,18 +15,21 @@ from fzip.comparison.stretch import Stretch
 
 _ROUNDS = 3  # of aligning in time and then refitting in space
 _SETTLED = 0.004  # of the frame: a quarter of a thumbnail's cell, too little to alter an alignment
-_MOST = 0.8  # of the shorter input, which a still scene must match
+# Correlations of motion. The more freely a stretch was picked, the more it must show.
+_PROOF, _PROOF_SECONDS = 0.85, 0.5  # in any one stretch; two cars in one lane reach 0.75
+_STEADY = 0.65  # on average over the shorter input
+_LIKELY = 0.5  # where nothing was picked to fit, or B is already known to be a copy
+_USUAL = 1.3  # usual distances within which frames match as well as the rest
+_LAG = 0.35  # of misfit: as much as a lagging picture shows
+_MOST = 0.8  # of the shorter input, which a quiet scene must match
 _AS_NEAR = 1.1  # times the least distance: such frames match a still equally well
-_EXACT = 2  # frames on each side of a still's match that may do so
 
 
 @dataclass(frozen=True)
 class Match:
-    """`basis` is what ties the two together: shared motion, a still scene, or one picture."""
-
     placement: Placement
     stretches: list[Stretch]
-    basis: Literal["motion", "scene", "picture"]
+    basis: Literal["motion", "slight motion", "scene", "picture"]  # what ties the two together
     ambiguous: bool = False
 
     def pairs(self) -> np.ndarray:
@@ -44,21 +47,55 @@ def match(placement: Placement) -> Match | None:
         rough, placement = placement, polish(placement, np.vstack([s.pairs() for s in stretches]))
         if placement.distance(rough) < _SETTLED:
             break
+    if not is_still:
+        return _by_motion(placement, {stretch: kinship(stretch) for stretch in stretches})
+    distances = _all_distances(likeness)
+    rivals = np.flatnonzero(distances <= _AS_NEAR * distances.min())
+    return Match(placement, stretches, "picture", bool(np.ptp(rivals) > 2 * EXACT))
 
-    if is_still:
-        distances = _all_distances(likeness)
-        rivals = np.flatnonzero(distances <= _AS_NEAR * distances.min())
-        return Match(placement, stretches, "picture", bool(np.ptp(rivals) > 2 * _EXACT))
-    if any(map(kinship.is_copy, stretches)):
-        stretches = bridge([each for each in stretches if kinship.is_credible(each)])
-        unplaced = any(each.speed == 1 and not kinship.is_placed(each) for each in stretches)
-        return Match(placement, stretches, "motion", unplaced)
-    main = bridge([max(stretches, key=len)])[0]
-    shorter = min(likeness.a.duration, likeness.b.duration)
-    covers = len(main) * likeness.b.period >= _MOST * shorter
-    if covers and main.speed == 1 and kinship.is_calm(main):
-        return Match(placement, [main], "scene", ambiguous=True)
-    return None
+
+def _by_motion(placement: Placement, stretches: dict[Stretch, Kinship]) -> Match | None:
+    shorter = min(placement.a.duration, placement.b.duration)
+    steady = sum(each.seconds * kin.broad for each, kin in stretches.items()) / shorter
+    kept = {each: kin for each, kin in stretches.items() if _is_credible(each, kin)}
+    if kept and (steady >= _STEADY or any(_is_proof(*each) for each in kept.items())):
+        unplaced = [s for s, kin in kept.items() if max(kin.broad, kin.overall) < _LIKELY]
+        ambiguous = any(each.speed == 1 for each in unplaced)
+        return Match(placement, _simplest(list(kept), unplaced), "motion", ambiguous)
+
+    bridged = {each: kinship(each) for each in bridge(list(stretches)) if each.speed == 1}
+    calm = [each for each, kin in bridged.items() if kin.calm]
+    if sum(each.seconds for each in calm) < _MOST * shorter:
+        return None
+    slight = any(bridged[each].overall >= _STEADY for each in calm)
+    return Match(placement, calm, "slight motion" if slight else "scene", ambiguous=True)
+
+
+def _simplest(stretches: list[Stretch], unplaced: list[Stretch]) -> list[Stretch]:
+    """Without those that no motion places, if the others can run on over them with fewer edits.
+
+    Where little moves, a codec lets the picture lag, and that passes for a jump in time.
+    """
+    whole, placed = bridge(stretches), [each for each in stretches if each not in set(unplaced)]
+    if not (placed and unplaced):
+        return whole
+    simpler, misfit = bridge(placed), np.full(len(whole[0].likeness.b), np.inf)
+    for each in simpler:
+        misfit[each.in_b] = each.misfit()
+    fits = all(np.median(misfit[each.in_b]) < _LAG for each in unplaced)
+    return simpler if fits and len(find_edits(simpler)) < len(find_edits(whole)) else whole
+
+
+def _is_proof(stretch: Stretch, kin: Kinship) -> bool:
+    if stretch.spans_both:
+        return kin.broad >= _LIKELY
+    return kin.broad >= _PROOF and stretch.seconds >= _PROOF_SECONDS
+
+
+def _is_credible(stretch: Stretch, kin: Kinship) -> bool:
+    """Whether this is from A, given that B is a copy."""
+    distance = np.median(stretch.likeness.distance(*stretch.pairs().T))
+    return kin.broad >= _LIKELY or bool(distance <= _USUAL * stretch.likeness.usual)
 
 
 def _all_distances(likeness: Likeness) -> np.ndarray:

@@ -47,7 +47,10 @@ class Reel:
 
     @property
     def duration(self) -> float:
-        return float(self.times[-1]) + self.period
+        return self.seconds(0, len(self) - 1)
+
+    def seconds(self, first: int, last: int) -> float:
+        return float(self.times[last] - self.times[first]) + self.period
 
     def renamed(self, video: Video) -> "Reel":
         """The same frames, for another file with the same bytes."""

@@ -16,16 +16,20 @@ from fzip.comparison.tone import Tone
 
 _VIDEO_PIXELS, _STILL_PIXELS = 28_000, 200_000  # of a view
 _SAMPLES = 16  # pairs from which tone and noise are measured
+_ROUNDS = 3  # of fitting the noise, each without the cells that the last found far off
 _CELL = 4  # pixels
 _POOL = 3, 3  # cells over which an error is averaged
 _MIN_ERROR = 0.8  # grey levels that are expected even of a flawless copy
 _FRAME_QUANTILE = 0.6  # of a frame's cells: it shows how roughly this frame was compressed
 _MAX_ROUGHNESS = 3.0  # a frame that is worse all over has been changed all over
-_WEAK, _STRONG = 3.0, 5.0  # in expected errors: the edge of a region, and its core
+_WEAK, _STRONG = 2.5, 4.0  # in expected errors: the edge of a region, and its core
 _GLARING = 10.0  # in expected errors: enough in a single frame
 _STEADY = 3  # frames that a lesser core must last
-_CORE_CELLS = 4
+_CORE_CELLS, _GAP_CELLS = 4, 5  # the least size of a core, and the gap that parts two
+_AFTERGLOW = 1 / 3  # of a region's usual surprise: less is what a codec leaves behind
 _PAUSE = 0.5  # seconds for which a change may fade from view and still be one change
+_BLANK = 6  # grey levels within which a bar is one colour
+_BLEED = 3  # cells into which a bar's edge is blurred and pooled
 _LEVELS = 8  # of the stored maps to one expected error
 
 
@@ -61,6 +65,8 @@ class Residual:
                 surprise /= np.clip(np.quantile(surprise, _FRAME_QUANTILE), 1, _MAX_ROUGHNESS)
                 maps[k] = np.minimum(surprise * _LEVELS, 255)
             on_frame(k)
+        _clear_bars(maps, self.in_b)
+        _clear_bars(maps.swapaxes(1, 2), self.in_b.swapaxes(1, 2))
         found = _regions(maps, b.frames_in(_PAUSE))
         return [each._replace(box=moved(each.box, self._placement.window)) for each in found]
 
@@ -90,12 +96,20 @@ class Residual:
 def _expected_error(errors: np.ndarray, causes: np.ndarray) -> np.ndarray:
     """The weights of the causes, fitted to the cells that are not far off."""
     expected = np.full(len(errors), np.median(errors) + _MIN_ERROR)
-    for _ in range(3):
+    for _ in range(_ROUNDS):
         usual = errors <= _WEAK * expected
         weights = nnls(causes[usual] / expected[usual, None], errors[usual] / expected[usual])[0]
         weights[0] = max(weights[0], _MIN_ERROR)
         expected = causes @ weights
     return weights
+
+
+def _clear_bars(maps: np.ndarray, samples: np.ndarray) -> None:
+    """Leave out rows at the top and bottom that are one colour throughout B: they hide a crop."""
+    blank = np.ptp(samples, axis=(0, 2)).max(-1) <= _BLANK
+    for rows, lines in ((maps, blank), (maps[:, ::-1], blank[::-1])):
+        if height := int(np.argmin(lines)):
+            rows[:, : height // _CELL + _BLEED] = 0
 
 
 def _regions(maps: np.ndarray, pause: int) -> list[Region]:
@@ -106,7 +120,9 @@ def _regions(maps: np.ndarray, pause: int) -> list[Region]:
     found = []
     for start, end in runs(busy):
         near, strong = maps[start : end + 1], cores[start : end + 1]
-        labels, _ = ndimage.label(ndimage.maximum_filter(strong, (pause + 1, 5, 5)))
+        labels, _ = ndimage.label(
+            ndimage.maximum_filter(strong, (pause + 1, _GAP_CELLS, _GAP_CELLS))
+        )
         for label, where in enumerate(ndimage.find_objects(labels), 1):
             own = labels[where] == label
             if (strong[where] & own).sum((1, 2)).max() >= _CORE_CELLS:
@@ -122,6 +138,6 @@ def _extent(maps: np.ndarray, core: np.ndarray) -> tuple[int, int, np.ndarray]:
     """A region's first and last frame, and its cells. A codec's afterglow is left out."""
     level = np.sort(maps.reshape(len(maps), -1), axis=1)[:, -_CORE_CELLS:].mean(1)
     typical = float(np.median(level[core.any((1, 2))]))
-    shown = np.flatnonzero(level >= min(typical, max(_WEAK * _LEVELS, typical / 3)))
-    cells = maps[shown].max(0) >= min(typical, max(_WEAK * _LEVELS, typical / 3))
-    return int(shown[0]), int(shown[-1]), cells
+    least = min(typical, max(_WEAK * _LEVELS, _AFTERGLOW * typical))
+    shown = np.flatnonzero(level >= least)
+    return int(shown[0]), int(shown[-1]), maps[shown].max(0) >= least

@@ -10,7 +10,8 @@ import numpy as np
 from fzip.comparison.placement import MIRROR, Pair, Placement, from_pixels, onto, view
 from fzip.comparison.reel import Reel, spread
 
-_PROBES = 5  # frames of the shorter input that are looked for in the longer
+_PROBES = 5  # frames of the shorter input that are looked for in the longer, by key points
+_GLANCES = 100  # and by a glance at the whole picture, which costs far less
 _STRIDE = 0.25, 1.0  # seconds between the frames they are tried on: the least and the most
 _GLANCE = 16, 16  # pixels of the picture that puts those frames in order
 _BATCH, _LEADS = 12, 2  # frames searched for key points at a time, and the matches followed up
@@ -21,7 +22,7 @@ _MIN_POINTS = 7  # that agree on a placement; three always do
 _POINT_ERROR = 3.0  # pixels
 _UPRIGHT = 0.06  # radians: a lesser turn between two moments is the camera's
 _ROUGH, _FINE = 3_000, 14_000  # pixels of a view
-_SAME_PICTURE, _SURE = 0.45, 0.85  # correlation of detail: the least, and enough to stop looking
+_SAME_PICTURE, _SURE = 0.4, 0.85  # correlation of detail: the least, and enough to stop looking
 _SLIGHT = 0.01  # of the frame: a fit that moves a guess by less confirms it
 _GAIN = 0.002  # of correlation, for which it is worth leaving a simpler answer
 _POLISH_PAIRS = 6
@@ -42,7 +43,7 @@ def register(a: Reel, b: Reel) -> Placement | None:
     probes = spread(len(b), _PROBES)
     stride = a.frames_in(float(np.clip(b.duration / _PROBES, *_STRIDE)))
     keys = np.union1d(np.arange(0, len(a), stride), a.showing(b.times[probes]))
-    guess, keys = _uncropped(a, b, keys, probes)
+    guess, keys = _uncropped(a, b, keys, np.union1d(probes, spread(len(b), _GLANCES)))
     best = _settle(guess, stride)
     if best.likeness < _SURE or best.placement.distance(guess.placement) > _SLIGHT:
         for leads in _key_point_leads(a, b, keys, probes):

@@ -17,6 +17,7 @@ _JITTER = 0.15  # of showing the frame before or after, as a change of frame rat
 _REACH, _FINENESS = 2, 6  # frames by which a fit moves an end, and steps to a frame
 _FIT_FRAMES = 40
 _AT_END = 1.5  # frames that a change of frame rate may add or drop at an end
+_ROUNDING = 0.75  # frames by which a time may miss the frame that it shows
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Stretch:
 
     def shifted(self, seconds: float) -> Self:
         return replace(self, offset=self.offset + seconds)
+
+    @property
+    def seconds(self) -> float:
+        return self.likeness.b.seconds(self.first, self.last)
 
     @property
     def in_b(self) -> np.ndarray:
@@ -61,9 +66,10 @@ class Stretch:
     @property
     def outside(self) -> np.ndarray:
         """For each frame, whether A has yet to start or has ended."""
-        a = self.likeness.a
-        margin = max(a.period, self.likeness.b.period)
-        return (self.times < -margin) | (self.times > a.duration + margin / 2)
+        a, b = self.likeness.a, self.likeness.b
+        at_end = np.minimum(self.in_b, len(b) - 1 - self.in_b) < _AT_END
+        margin = np.where(at_end, _AT_END * max(a.period, b.period), _ROUNDING * a.period)
+        return (self.times < -margin) | (self.times > a.times[-1] + margin)
 
     @property
     def trims(self) -> tuple[bool, bool]:
@@ -82,10 +88,14 @@ class Stretch:
     def price(self) -> float:
         return EDIT if self.speed == 1 else _RETIMING
 
+    def misfit(self) -> np.ndarray:
+        """How much worse each frame matches here than it does at best."""
+        return self._excess()[1].min(1)
+
     def costs(self) -> np.ndarray:
         """Of each frame."""
         a, b = self.likeness.a, self.likeness.b
-        costs = (self._excess()[1].min(1) - _NOISE).clip(0, 1)
+        costs = (self.misfit() - _NOISE).clip(0, 1)
         costs[self.outside | self.likeness.foreign[self.in_b]] = IMPOSSIBLE
         return np.where(b.damaged[self.in_b] | a.damaged[self.in_a], 0, costs)
 

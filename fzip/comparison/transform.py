@@ -30,7 +30,10 @@ def describe(placement: Placement, residual: Residual, speed: float) -> Transfor
         bars = None  # they are A's own
     moving = min(len(placement.a), len(placement.b)) > 1
     tone = _tone(residual)
-    errors = [np.mean((residual.tone(x) - y) ** 2) for x, y in zip(residual.in_a, residual.in_b, strict=True)]
+    errors = [
+        np.mean((residual.tone(x) - y) ** 2)
+        for x, y in zip(residual.in_a, residual.in_b, strict=True)
+    ]
     psnr = round(float(10 * np.log10(255**2 / max(np.median(errors), 1 / 12))), 1)
 
     stretched = abs(across / down - 1) > 2 * _SAME

@@ -44,12 +44,16 @@ class CompareResult:
         return save(self._comparison, Path(directory), Monitor(), page=page)
 
 
-def compare(a: StrPath, b: StrPath, *, config: StrPath = "default", **settings: Any) -> CompareResult:
+def compare(
+    a: StrPath, b: StrPath, *, config: StrPath = "default", **settings: Any
+) -> CompareResult:
     """How the video or image `b` differs from `a`. It loads no model and no torch.
 
     The settings that matter are `stream`, `sequence` and the limits.
     """
-    return CompareResult(compare_files(Path(a), Path(b), load_config(config, **settings), Monitor()))
+    return CompareResult(
+        compare_files(Path(a), Path(b), load_config(config, **settings), Monitor())
+    )
 
 
 def describe(comparison: Comparison) -> dict[str, Any]:

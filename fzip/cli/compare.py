@@ -1,0 +1,102 @@
+"""`fzip compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fzip.cli import options as flag
+from fzip.cli.options import resolve
+from fzip.common.text import count, timecode
+from fzip.errors import InputError
+
+if TYPE_CHECKING:
+    from fzip.config import Config
+
+_MAX_LISTED = 30  # differences in the terminal
+
+Original = Annotated[str, typer.Argument(help="The earlier video or image.", metavar="A")]
+Copy = Annotated[str, typer.Argument(help="The one that may be a copy of it.", metavar="B")]
+NoPage = Annotated[
+    bool, typer.Option("--no-page", help="Write only report.json.", rich_help_panel="Results")
+]
+
+
+def compare(
+    context: typer.Context,
+    a: Original,
+    b: Copy,
+    config: flag.Preset = "default",
+    stream: flag.Stream = None,
+    sequence: flag.Sequence = None,
+    max_pixels: flag.MaxPixels = None,
+    max_length: flag.MaxLength = None,
+    output: flag.Output = flag.OUTPUT,
+    no_page: NoPage = False,
+    as_json: flag.Json = False,
+    quiet: flag.Quiet = False,
+) -> None:
+    """Show how B differs from A: what was removed, inserted, moved, retimed or changed.
+
+    Examples:
+      fzip compare original.mp4 repost.mp4
+      fzip compare original.jpg repost.png --json --no-page
+    """
+    from fzip.cli import terminal
+
+    try:
+        line = _run(Path(a), Path(b), resolve("score", context), output, not no_page, quiet)
+    except InputError as error:
+        message = " ".join(str(error).splitlines())
+        if as_json:
+            failed = {"status": "error", "error": message, "error_code": error.code}
+            inputs = {"a": {"path": a}, "b": {"path": b}, "output_dir": None}
+            terminal.print_json(failed | inputs | {"related": None, "differences": None})
+        terminal.error(message)
+        raise typer.Exit(1) from error
+    if as_json:
+        terminal.print_json(line)
+    else:
+        _show(line, paged=not no_page)
+    for warning in [] if quiet else line["warnings"]:
+        terminal.warn(warning)
+    if line["status"] != "ok":
+        raise typer.Exit(1)
+
+
+def _run(
+    a: Path, b: Path, config: "Config", output: Path, page: bool, quiet: bool
+) -> dict[str, Any]:
+    from fzip.cli import terminal
+    from fzip.common.progress import Monitor
+    from fzip.comparison.comparison import compare_files
+    from fzip.outputs.comparison import describe, save
+
+    with terminal.progress(quiet) as (move, _):
+        comparison = compare_files(a, b, config, monitor := Monitor(move))
+        folder = save(comparison, output, monitor, page=page)
+    return describe(comparison) | {"output_dir": str(folder), "error": None, "error_code": None}
+
+
+def _show(report: dict[str, Any], *, paged: bool) -> None:
+    from fzip.cli.terminal import line, paragraph
+
+    for name in "AB":
+        facts = report[name.lower()]
+        size = f"{facts['size'][0]}x{facts['size'][1]}, {count(facts['frames'], 'frame')}"
+        line((f"{name}: ", "dim"), (facts["path"], "bold"), f" ({size})")
+    paragraph(report["summary"])
+    if report["transform"] and not report["identical"]:
+        line(("  transform: ", "dim"), report["transform"]["description"])
+    for each in report["differences"][:_MAX_LISTED]:
+        places = [f"{name} {span[0]}-{span[1]}" for name in "AB" if (span := each[name.lower()])]
+        places += [f"box {each['box']}"] * bool(each["box"]) + ["uncertain"] * each["ambiguous"]
+        line(
+            (f"  {timecode(each['time'])}  ", "bold"),
+            (each["kind"], "yellow"),
+            f" ({', '.join(places)}): {each['explanation']}",
+        )
+    if (rest := len(report["differences"]) - _MAX_LISTED) > 0:
+        line(f"  and {rest:,} more")
+    main = Path(report["output_dir"], "report.html" if paged else "report.json")
+    line(("  results: ", "dim"), str(main))
