@@ -118,7 +118,7 @@ def repost(
     write(path, [frames[k] for k in shown], new_fps, crf)
 
     in_b = np.flatnonzero((shown >= len(head)) & (shown < len(head) + len(part)))
-    used = dict(crop=crop, bars=bars, mirror=mirror, tone=tone) | {f"{new_fps:.0f} fps": rate}
+    used = {"crop": crop, "bars": bars, "mirror": mirror, "tone": tone, f"{new_fps:.0f} fps": rate}
     return Truth(
         ", ".join([how, f"{size[0]} px", f"CRF {crf}", *(name for name in used if used[name])]),
         None if edit in {"plain", "inserted"} else (first, stop - 1),

@@ -58,15 +58,21 @@ class Comparison:
                     f"Damage affects {count(damaged, 'frame')} of {name}, "
                     "where no difference is reported."
                 )
+            if (info := reel.video.info).streams > 1:
+                found.append(
+                    f"{name} has {info.streams} video streams; stream {info.stream} was read. "
+                    "Choose another with --stream."
+                )
         return found
 
     @property
     def status(self) -> str:
-        return "partial" if self.warnings else "ok"
+        broken = any(reel.truncated or reel.damaged.any() for reel in (self.a, self.b))
+        return "partial" if broken else "ok"
 
 
 def compare_files(first: Path, second: Path, config: Config, monitor: Monitor) -> Comparison:
-    """They are opened as `score` opens them, so the two refuse the same inputs in the same words."""
+    """They are opened as `score` opens them, so both refuse an input in the same words."""
     options = config.model_dump(include={"stream", "sequence", "max_pixels", "max_length"})
     videos = [Video(path, **options) for path in (first, second)]  # before a long A is read
     identical = videos[0].sha256 == videos[1].sha256
@@ -151,6 +157,9 @@ def _summary(found: Match, differences: list[Difference], ambiguous: bool) -> st
     what = "picture" if found.basis == "picture" else "footage"
     listed = count(len(differences), "difference") if differences else "no difference found"
     sentences = [f"The two show the same {what}, with {listed} beyond the transform."]
+    if found.basis == "picture" and len(a) != len(b):
+        i, j = found.pairs()[0]
+        sentences.append(f"B is frame {i} of A." if len(b) == 1 else f"A is frame {j} of B.")
     if found.basis == "picture" and any(each.kind == "changed" for each in differences):
         sentences.append(_ONE_PICTURE)
     return " ".join(sentences + [_AMBIGUOUS] * ambiguous)

@@ -13,6 +13,8 @@ from fzip.comparison.stretch import Stretch
 _SAME_SPEED = 0.005  # 30 frames a second taken for 29.97 is well within it
 _RELABELLED = 1.26  # 24 frames a second played as 30 is a new rate; more is a new speed
 _MIN_DRIFT = 2  # frames that a stretch must gain or lose to count as retimed
+_PAUSE = 2.5  # of B's periods between two frames: more than an uneven frame rate leaves
+_MISSED = 1.0  # of excess distance: a frame in such a pause that was no mere repeat
 _FROZEN = 0.1  # of full speed
 _AS_GOOD = 0.15  # of cost: another place for a join that is this close cannot be ruled out
 EXACT = 2  # frames within which a join counts as placed
@@ -41,7 +43,7 @@ def find_edits(stretches: list[Stretch]) -> list[Difference]:
         if not again.all():
             fresh = stretch.over(*stretch.in_b[~again][[0, -1]].tolist())
             edits += _retimed(fresh, speed) + ([] if stretch in in_order else [_moved(fresh)])
-        shown[stretch.span[0] : stretch.span[1] + 1] = True
+        shown[_shown(stretch)] = True
 
     for first, last in runs(~matched):
         if not b.damaged[first : last + 1].any():
@@ -52,6 +54,17 @@ def find_edits(stretches: list[Stretch]) -> list[Difference]:
         if last - first + 1 > max(at_end, _slack(a, b)) and not a.damaged[first : last + 1].any():
             edits.append(_removed(stretches, (first, last)))
     return [edit for edit in edits if not _is_rounding(edit, edits)]
+
+
+def _shown(stretch: Stretch) -> np.ndarray:
+    """The frames of A that it covers. B may keep A's clock, and lack frames all the same."""
+    likeness, in_a, (first, last) = stretch.likeness, stretch.in_a, stretch.span
+    covered = np.ones(last - first + 1, bool)
+    for k in np.flatnonzero(np.diff(likeness.b.times[stretch.in_b]) > _PAUSE * likeness.b.period):
+        skipped = np.arange(in_a[k] + 1, in_a[k + 1])
+        if (likeness.excess(skipped, stretch.in_b[k : k + 1]) > _MISSED).any():
+            covered[skipped - first] = False
+    return first + np.flatnonzero(covered)
 
 
 def _is_rounding(edit: Difference, edits: list[Difference]) -> bool:
@@ -123,7 +136,9 @@ def _removed(stretches: list[Stretch], span: Span) -> Difference:
     words = f"B lacks {_length(a, span)} from {where}A."
     if doubt > EXACT:
         words += f" Little moves there, so the place is uncertain by {count(doubt, 'frame')}."
-    at = after.first if after else min(before.last + 1, len(b) - 1) if before else 0
+    earlier = next((each for each in stretches if each.span[0] < span[0] <= each.span[1] + 1), None)
+    resumes = earlier.first + int((earlier.in_a < span[0]).sum()) if earlier else 0
+    at = after.first if after else min(resumes, len(b) - 1)
     return Difference("removed", span, None, at, words, ambiguous=doubt > EXACT)
 
 

@@ -30,7 +30,7 @@ class Kinship(NamedTuple):
 def kinship(stretch: Stretch) -> Kinship:
     lag = max(1, min(stretch.likeness.b.frames_in(_STEP), len(stretch) // 3))
     if len(stretch) - lag < _MIN_STEPS:
-        return Kinship(0.0, 0.0, calm=False)
+        return Kinship(0.0, 0.0, calm=stretch.spans_both)
     sums, restless = [], []
     for a, b in _changes(stretch, lag):
         sums.append([each.sum(0) for each in (a, b, a * b, a * a, b * b)])

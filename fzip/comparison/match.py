@@ -14,7 +14,6 @@ from fzip.comparison.register import polish
 from fzip.comparison.stretch import Stretch
 
 _ROUNDS = 3  # of aligning in time and then refitting in space
-_SETTLED = 0.004  # of the frame: a quarter of a thumbnail's cell, too little to alter an alignment
 # Correlations of motion. The more freely a stretch was picked, the more it must show.
 _PROOF, _PROOF_SECONDS = 0.85, 0.5  # in any one stretch; two cars in one lane reach 0.75
 _STEADY = 0.65  # on average over the shorter input
@@ -44,8 +43,8 @@ def match(placement: Placement) -> Match | None:
         stretches = [_best_frame(likeness)] if is_still else align(likeness)
         if not stretches:
             return None
-        rough, placement = placement, polish(placement, np.vstack([s.pairs() for s in stretches]))
-        if placement.distance(rough) < _SETTLED:
+        placement, moved = polish(placement, np.vstack([each.pairs() for each in stretches]))
+        if not moved:
             break
     if not is_still:
         return _by_motion(placement, {stretch: kinship(stretch) for stretch in stretches})

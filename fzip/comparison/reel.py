@@ -8,13 +8,16 @@ import cv2
 import numpy as np
 
 from fzip.common.geometry import Box
-from fzip.common.spool import Spool
+from fzip.common.spool import Scratch, Spool
 from fzip.media.reader import Video
 
 _VIDEO_SIDE, _STILL_SIDE = 320, 800  # pixels; one picture can afford a closer look
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92]  # a tenth of the disk space, at less loss than any repost's
 _BAR_SAMPLES = 12  # frames
-_BLACK = 28  # grey levels: a bar that was brightened, or rings beside the picture, stays below it
+_BLACK, _RINGING = 28, 24  # grey levels: a black bar that was brightened, and a codec's ripples
+_SOMETIMES = 0.25  # of the frames: an insert may have no bars
+_EDGE_ROWS = 3  # over which scaling blurs an edge
+_EDGE, _BLACK_EDGE = 0.5, 0.33  # of its length that must show; a picture is often black itself
 
 
 def spread(length: int, count: int) -> np.ndarray:
@@ -26,7 +29,8 @@ def spread(length: int, count: int) -> np.ndarray:
 class Reel:
     def __init__(self, video: Video, on_frame: Callable[[int], None]) -> None:
         self.video = video
-        self._bytes, self._ends = Spool(), [0]
+        self.scratch = Scratch()
+        self._bytes, self._ends = Spool(self.scratch), [0]
         times, damaged = [], []
         is_still = sum(1 for _ in zip(range(2), video.frames(), strict=False)) == 1
         for frame in video.frames(_STILL_SIDE if is_still else _VIDEO_SIDE):
@@ -73,18 +77,19 @@ class Reel:
 
     @cached_property
     def content(self) -> Box:
-        """The frame without its black bars."""
-        samples = [self.picture(index) for index in spread(len(self), _BAR_SAMPLES)]
-        lit = np.mean(np.array(samples) > _BLACK, axis=0) > 1 / 4  # an insert may have no bars
-        (left, right), (top, bottom) = _between_bars(lit.mean(0)), _between_bars(lit.mean(1))
-        return Box(left, top, right, bottom)
+        """The frame without its bars."""
+        rows = np.array([self.picture(i) for i in spread(len(self), _BAR_SAMPLES)], np.int16)
+        columns = rows.swapaxes(1, 2)
+        return Box(_bar(columns), _bar(rows), 1 - _bar(columns[:, ::-1]), 1 - _bar(rows[:, ::-1]))
 
 
-def _between_bars(lit: np.ndarray) -> tuple[float, float]:
-    """From the lit share of each line. A bar ends in a straight edge, and a night sky does not."""
+def _bar(samples: np.ndarray) -> float:
+    """The share of [frames, rows, columns] that a bar of one colour takes at the top.
 
-    def bar(lines: np.ndarray) -> float:
-        width = int(np.argmax(lines > 0))
-        return width / len(lines) if lines[width : width + 3].max() > lines.max() / 3 else 0.0
-
-    return bar(lit), 1 - bar(lit[::-1])
+    A bar ends in a straight edge, and a night sky or the margin of a page does not.
+    """
+    colour = np.median(samples[:, 0])
+    lit = (np.mean(np.abs(samples - colour) > _RINGING, axis=0) > _SOMETIMES).mean(1)
+    height = int(np.argmax(lit > 0))
+    needed = _BLACK_EDGE * lit.max() if colour <= _BLACK else _EDGE
+    return height / len(lit) if lit[height : height + _EDGE_ROWS].max() > needed else 0.0

@@ -29,6 +29,7 @@ _CORE_CELLS, _GAP_CELLS = 4, 5  # the least size of a core, and the gap that par
 _AFTERGLOW = 1 / 3  # of a region's usual surprise: less is what a codec leaves behind
 _PAUSE = 0.5  # seconds for which a change may fade from view and still be one change
 _BLANK = 6  # grey levels within which a bar is one colour
+_MOSTLY = 0.1, 0.9  # quantiles: a page from which one line was erased was blank but for that
 _BLEED = 3  # cells into which a bar's edge is blurred and pooled
 _LEVELS = 8  # of the stored maps to one expected error
 
@@ -65,8 +66,8 @@ class Residual:
                 surprise /= np.clip(np.quantile(surprise, _FRAME_QUANTILE), 1, _MAX_ROUGHNESS)
                 maps[k] = np.minimum(surprise * _LEVELS, 255)
             on_frame(k)
-        _clear_bars(maps, self.in_b)
-        _clear_bars(maps.swapaxes(1, 2), self.in_b.swapaxes(1, 2))
+        _clear_bars(maps, self.in_a, self.in_b)
+        _clear_bars(*(each.swapaxes(1, 2) for each in (maps, self.in_a, self.in_b)))
         found = _regions(maps, b.frames_in(_PAUSE))
         return [each._replace(box=moved(each.box, self._placement.window)) for each in found]
 
@@ -104,12 +105,17 @@ def _expected_error(errors: np.ndarray, causes: np.ndarray) -> np.ndarray:
     return weights
 
 
-def _clear_bars(maps: np.ndarray, samples: np.ndarray) -> None:
-    """Leave out rows at the top and bottom that are one colour throughout B: they hide a crop."""
-    blank = np.ptp(samples, axis=(0, 2)).max(-1) <= _BLANK
-    for rows, lines in ((maps, blank), (maps[:, ::-1], blank[::-1])):
-        if height := int(np.argmin(lines)):
-            rows[:, : height // _CELL + _BLEED] = 0
+def _clear_bars(maps: np.ndarray, in_a: np.ndarray, in_b: np.ndarray) -> None:
+    """Leave out rows at the top and bottom that are one colour in B, where A has a picture.
+
+    They are bars that a dark picture hid from `Reel.content`.
+    """
+    blank = np.ptp(in_b, axis=(0, 2)).max(-1) <= _BLANK
+    for way in (1, -1):
+        if height := int(np.argmin(blank[::way])):
+            hidden = in_a[:, ::way][:, :height]
+            if np.ptp(np.quantile(hidden, _MOSTLY, axis=(0, 1, 2)), axis=0).max() > _BLANK:
+                maps[:, ::way][:, : height // _CELL + _BLEED] = 0
 
 
 def _regions(maps: np.ndarray, pause: int) -> list[Region]:

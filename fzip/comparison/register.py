@@ -26,6 +26,7 @@ _SAME_PICTURE, _SURE = 0.4, 0.85  # correlation of detail: the least, and enough
 _SLIGHT = 0.01  # of the frame: a fit that moves a guess by less confirms it
 _GAIN = 0.002  # of correlation, for which it is worth leaving a simpler answer
 _POLISH_PAIRS = 6
+_SETTLED = 0.004  # of the frame: a quarter of a thumbnail's cell, too little to alter an alignment
 _MAX_SHIFT = 12  # frames by which a crop and a pan can have been taken for each other
 
 
@@ -54,11 +55,11 @@ def register(a: Reel, b: Reel) -> Placement | None:
     return best.placement if best.likeness >= _SAME_PICTURE else None
 
 
-def polish(placement: Placement, pairs: np.ndarray) -> Placement:
-    """Fit to aligned frames all along the clip, and to frames a little earlier or later.
+def polish(placement: Placement, pairs: np.ndarray) -> tuple[Placement, bool]:
+    """Fit to aligned frames all along the clip, and say whether they must be aligned again.
 
     Under a moving camera, a crop further along looks much like a later moment. Only the right
-    one of the two fits throughout.
+    one of the two fits throughout, so frames a little earlier and later are tried too.
     """
     pairs = pairs[spread(len(pairs), _POLISH_PAIRS)]
 
@@ -66,14 +67,14 @@ def polish(placement: Placement, pairs: np.ndarray) -> Placement:
         shifted = [(min(max(i + shift, 0), len(start.a) - 1), j) for i, j in pairs.tolist()]
         return start.fitted(shifted, _FINE)
 
-    best, likeness = fit(placement, 0)
+    best, likeness = unshifted, _ = fit(placement, 0)
     for direction in (1, -1):
         for shift in range(1, _MAX_SHIFT):
             other, its_likeness = fit(best, direction * shift)
             if its_likeness < likeness + _GAIN:
                 break
             best, likeness = other, its_likeness
-    return best
+    return best, best is not unshifted or best.distance(placement) > _SETTLED
 
 
 def _uncropped(a: Reel, b: Reel, keys: np.ndarray, probes: np.ndarray) -> tuple[Lead, np.ndarray]:

@@ -11,6 +11,7 @@ from fzip.comparison.result import Pixels, Transform
 
 _EDGE = 0.012  # of a side: a crop or a bar that is thinner cannot be told from rounding
 _SAME = 0.01  # of a scale, or a frame rate
+_SAME_BITS = 0.05  # of a bit rate, which another container alone changes
 # How far each may stray through conversion and compression alone.
 _BRIGHTNESS, _CONTRAST, _SATURATION = 4.0, 0.04, 0.15
 _GREY = 2.0  # levels of colour in a grey picture
@@ -49,7 +50,7 @@ def describe(placement: Placement, residual: Residual, speed: float) -> Transfor
         (tone, "changed in tone"),
         (a.codec != b.codec, f"{a.codec} to {b.codec}"),
     ]
-    if moving and a.bit_rate and b.bit_rate and abs(b.bit_rate / a.bit_rate - 1) > _SAME:
+    if moving and a.bit_rate and b.bit_rate and abs(b.bit_rate / a.bit_rate - 1) > _SAME_BITS:
         changes.append((True, f"{a.bit_rate / 1000:,.0f} to {b.bit_rate / 1000:,.0f} kbit/s"))
     return Transform(
         size=sizes,

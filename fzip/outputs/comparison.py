@@ -51,9 +51,10 @@ def compare(
 
     The settings that matter are `stream`, `sequence` and the limits.
     """
-    return CompareResult(
-        compare_files(Path(a), Path(b), load_config(config, **settings), Monitor())
-    )
+    comparison = compare_files(Path(a), Path(b), load_config(config, **settings), Monitor())
+    for reel in (comparison.a, comparison.b):
+        reel.scratch.park()  # a result that is kept holds no file open
+    return CompareResult(comparison)
 
 
 def describe(comparison: Comparison) -> dict[str, Any]:
