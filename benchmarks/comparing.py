@@ -25,6 +25,7 @@ Outcomes = Iterator[tuple[str, bool, str]]  # a row of the table, whether it hol
 _FOLDER = WORK / "compare"
 _WITHIN = 2  # frames
 _MIN_OVERLAP = 0.3  # intersection over union of a box and the true one
+_FAINT = 10  # grey levels by which a region is changed, on average
 _MIN_FRAMES = 45  # of an original, so that each part of an edit has several
 _ONE_CAMERA = (64, 67), (70, 73, 76), (79, 82), (88, 91)  # numbers of the surveillance clips
 _FIXED = "bgslibrary_video.avi", "bgslibrary_video02.avi", "intel_car-detection.mp4"
@@ -33,7 +34,7 @@ _LONG_SIZE, _FPS, _SHOT_SECONDS = (320, 180), 25, 4  # compare works at this siz
 _COPY_SIDE, _COPY_CRF, _EXCERPT_SECONDS = 256, 28, 10
 
 
-def accuracy(clips: int = 40, *, tuning: bool = False) -> None:
+def accuracy(clips: int = 36, *, tuning: bool = False) -> None:
     """Print each miss, then the table. The rules were shaped on the `tuning` half."""
     tally = defaultdict(list)
     for part in (_edits, _unrelated, _one_camera, _removals):
@@ -76,8 +77,13 @@ def _edits(count: int, tuning: bool) -> Outcomes:
                 hit = any(_is(edit, truth, each) for each in found["differences"])
                 yield f"{edit}: found", hit, case
                 if edit == "changed":
-                    yield f"changed, {truth.how.split(',')[0]}: found", hit, case
+                    yield f"changed {'faintly' if truth.depth < _FAINT else 'plainly'}", hit, case
                 yield "edited: no second difference", len(found["differences"]) <= 1, case
+            if edit == "removed" and rarer == "inserted":
+                back = fzip.compare(copy, original).report
+                gained = reposts.Truth(truth.how, b=truth.a)
+                hit = any(_is("inserted", gained, each) for each in back["differences"])
+                yield "removed, with the files swapped: found", hit, f"{copy.name} {_brief(back)}"
 
 
 def _is(edit: str, truth: reposts.Truth, found: dict[str, Any]) -> bool:
@@ -100,7 +106,7 @@ def _overlap(first: Any, second: Any) -> float:
 
 def _brief(found: dict[str, Any]) -> object:
     listed = [(each["kind"], each["a"], each["b"], each["box"]) for each in found["differences"]]
-    return listed or found["summary"]
+    return (listed or found["summary"], "ambiguous" * found["ambiguous"])
 
 
 def _apart(row: str, a: Path, b: Path) -> tuple[str, bool, str]:

@@ -22,6 +22,7 @@ class Truth:
     b: Span | None = None
     box: tuple[int, int, int, int] | None = None
     swapped: Span | None = None  # the frames of A that a moved part now follows
+    depth: float = 0.0  # grey levels by which a change alters its box, on average
 
 
 def opening(clip: Path) -> tuple[list[np.ndarray], float]:
@@ -85,7 +86,7 @@ def repost(
     first = round(len(frames) * rng.uniform(0.25, 0.4))
     stop = first + round(len(frames) * rng.uniform(0.15, 0.3))
     head, part, tail = frames[:first], frames[first:stop], frames[stop:]
-    box, how = None, edit
+    box, how, depth = None, edit, 0.0
     if edit == "removed":
         part = []
     elif edit == "inserted":
@@ -100,7 +101,9 @@ def repost(
         sides = (rng.uniform(0.12, 0.25, 2) * size).astype(int)
         corner = (rng.uniform(0.1, 0.9, 2) * (size - sides)).astype(int)
         box, how = np.array([*corner, *corner + sides]), rng.choice(["pasted", "cloned", "mosaic"])
-        part = [_change(frame, box, how, other[0]) for frame in part]
+        before, part = part, [_change(frame, box, how, other[0]) for frame in part]
+        altered = sum(cv2.absdiff(*pair).sum() for pair in zip(before, part, strict=True))
+        depth = round(float(altered / (3 * sides.prod() * len(part))), 1)
     frames = head + part + tail
 
     if tone:
@@ -125,6 +128,7 @@ def repost(
         None if edit in {"plain", "removed"} else (int(in_b[0]), int(in_b[-1])),
         None if box is None else tuple((box + np.array([x, y, x, y])).tolist()),
         (stop, stop + len(head) - first - 1) if edit == "moved" else None,
+        depth,
     )
 
 

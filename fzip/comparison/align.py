@@ -6,15 +6,15 @@ from itertools import groupby
 import numpy as np
 from scipy.stats import theilslopes
 
-from fzip.comparison.likeness import Likeness
-from fzip.comparison.stretch import EDIT, IMPOSSIBLE, Stretch
+from fzip.comparison.likeness import USUAL, Likeness
+from fzip.comparison.stretch import EDIT, Stretch
 
 _SEED = 10  # frames from which a stretch is grown
 _EXPLAINED = 0.02  # mean cost of frames that need no further proposal
 _FITTING = 0.3  # cost up to which a frame extends a stretch
 _MARGIN = 45  # frames beyond its ends in which a proposal still competes
 # The cost of leaving a frame unmatched falls as its best match worsens, in usual distances.
-_UNMATCHED = (1.3, 2.5), (0.6, 0.15)
+_UNMATCHED = (USUAL, 2.5), (0.6, 0.15)
 _TRIM = EDIT / 2  # of not starting or ending where A does
 _MAX_JOINED = 4  # stretches that are tried as one
 
@@ -27,7 +27,7 @@ def align(likeness: Likeness) -> list[Stretch]:
     # Joining finds better lines, and these may claim frames from their neighbours.
     widened = [each.over(each.first - _MARGIN, each.last + _MARGIN) for each in stretches]
     chosen = _choose([(each, each.costs()) for each in widened], unmatched)
-    return _sharpen(_join(chosen, unmatched))
+    return _join(chosen, unmatched)
 
 
 def _propose(likeness: Likeness) -> list[tuple[Stretch, np.ndarray]]:
@@ -140,21 +140,3 @@ def _through(parts: list[Stretch]) -> list[Stretch]:
         speed, offset = np.polyfit(in_b, in_a, 1).tolist()
         lines.append(replace(longest, offset=offset, speed=speed))
     return [longest, *(line.fitted(free=line.speed != 1) for line in lines)]
-
-
-def _sharpen(stretches: list[Stretch]) -> list[Stretch]:
-    """Place each join by all the evidence, even that which is too faint to justify an edit."""
-    for k in range(1, len(stretches)):
-        early, late = stretches[k - 1 : k + 1]
-        first, last = (
-            max(early.first + 1, late.first - _MARGIN),
-            min(late.last - 1, early.last + _MARGIN),
-        )
-        if early.last + 1 == late.first and first <= last:
-            as_early, as_late = (
-                np.where(each.outside, IMPOSSIBLE, each.misfit().clip(max=1))
-                for each in (early.over(first, last), late.over(first, last))
-            )
-            join = first + int(np.argmin(np.cumsum([0, *(as_early - as_late)])))
-            stretches[k - 1 : k + 1] = early.over(early.first, join - 1), late.over(join, late.last)
-    return stretches

@@ -1,7 +1,5 @@
 """Read the edits off the stretches: what was removed, inserted, moved or retimed."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from fzip.common.series import runs
@@ -68,12 +66,12 @@ def _shown(stretch: Stretch) -> np.ndarray:
 
 
 def _is_rounding(edit: Difference, edits: list[Difference]) -> bool:
-    """Whether it is only a frame or two that a change of speed leaves over at its end."""
+    """Whether it is only a frame or two, left over where a longer edit starts or ends."""
     first, last = edit.a or edit.b or (0, 0)
     if edit.kind not in {"removed", "inserted"} or last - first + 1 > EXACT:
         return False
-    retimed = (each.b for each in edits if each.kind == "retimed" and each.b)
-    return any(since - EXACT <= edit.at <= until + EXACT for since, until in retimed)
+    longer = (each.b for each in edits if each.b and each.b[1] - each.b[0] + 1 > EXACT)
+    return any(since - EXACT <= edit.at <= until + EXACT for since, until in longer)
 
 
 def _slack(own: Reel, other: Reel) -> float:
@@ -147,29 +145,3 @@ def _as_good(stretch: Stretch, seconds: float, *, from_end: bool) -> int:
     dearer = stretch.shifted(seconds).costs() - stretch.costs()
     fitting = np.flatnonzero(np.cumsum(dearer[::-1] if from_end else dearer) <= _AS_GOOD)
     return int(fitting[-1]) + 1 if len(fitting) else 0
-
-
-def bridge(stretches: list[Stretch]) -> list[Stretch]:
-    """Carry stretches over gaps in which A goes on in step and is still the same picture.
-
-    Such frames were not replaced: a large or busy region in them was changed.
-    """
-    a, b = stretches[0].likeness.a, stretches[0].likeness.b
-    stretches, claimed = list(stretches), np.zeros(len(a), bool)
-    for each in stretches:
-        claimed[each.span[0] : each.span[1] + 1] = True
-
-    def carries(gap: Stretch) -> bool:
-        if len(gap) < 1 or gap.outside.any() or claimed[gap.in_a].mean() > 1 / 2:
-            return False
-        return np.mean([gap.likeness.is_foreign(i, j) for i, j in gap.pairs()]) < 1 / 4
-
-    if carries(stretches[0].over(0, stretches[0].first - 1)):
-        stretches[0] = stretches[0].over(0, stretches[0].last)
-    if carries(stretches[-1].over(stretches[-1].last + 1, len(b))):
-        stretches[-1] = stretches[-1].over(stretches[-1].first, len(b))
-    for k, (early, late) in enumerate(pairwise(list(stretches))):
-        apart = abs(early.over(late.first, late.first).times[0] - late.times[0])
-        if apart < max(a.period, b.period) and carries(early.over(early.last + 1, late.first - 1)):
-            stretches[k] = early.over(early.first, late.first - 1)
-    return stretches

@@ -9,6 +9,7 @@ from fzip.comparison.placement import Placement, detail
 from fzip.comparison.reel import spread
 from fzip.comparison.tone import Tone
 
+USUAL = 1.3  # usual distances within which frames match as well as the rest
 _CELLS = 1_600  # in a frame's thumbnail: a walker far from the camera still fills a few
 _BLOCK = 256  # frames that are held as floats at once
 _AXES, _AXIS_SAMPLES = 16, 200  # of the search index, and the frames they are found from

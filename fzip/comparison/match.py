@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from fzip.comparison.align import align
-from fzip.comparison.edits import EXACT, bridge, find_edits
+from fzip.comparison.edits import EXACT, find_edits
+from fzip.comparison.joins import bridge, sharpen
 from fzip.comparison.kinship import Kinship, kinship
-from fzip.comparison.likeness import Likeness
+from fzip.comparison.likeness import USUAL, Likeness
 from fzip.comparison.placement import Placement
 from fzip.comparison.register import polish
 from fzip.comparison.stretch import Stretch
@@ -18,7 +19,6 @@ _ROUNDS = 3  # of aligning in time and then refitting in space
 _PROOF, _PROOF_SECONDS = 0.85, 0.5  # in any one stretch; two cars in one lane reach 0.75
 _STEADY = 0.65  # on average over the shorter input
 _LIKELY = 0.5  # where nothing was picked to fit, or B is already known to be a copy
-_USUAL = 1.3  # usual distances within which frames match as well as the rest
 _LAG = 0.35  # of misfit: as much as a lagging picture shows
 _MOST = 0.8  # of the shorter input, which a quiet scene must match
 _AS_NEAR = 1.1  # times the least distance: such frames match a still equally well
@@ -40,7 +40,7 @@ def match(placement: Placement) -> Match | None:
     is_still = min(len(placement.a), len(placement.b)) == 1
     for _ in range(_ROUNDS):
         likeness = Likeness(placement)
-        stretches = [_best_frame(likeness)] if is_still else align(likeness)
+        stretches = [_best_frame(likeness)] if is_still else sharpen(align(likeness))
         if not stretches:
             return None
         placement, moved = polish(placement, np.vstack([each.pairs() for each in stretches]))
@@ -94,7 +94,7 @@ def _is_proof(stretch: Stretch, kin: Kinship) -> bool:
 def _is_credible(stretch: Stretch, kin: Kinship) -> bool:
     """Whether this is from A, given that B is a copy."""
     distance = np.median(stretch.likeness.distance(*stretch.pairs().T))
-    return kin.broad >= _LIKELY or bool(distance <= _USUAL * stretch.likeness.usual)
+    return kin.broad >= _LIKELY or bool(distance <= USUAL * stretch.likeness.usual)
 
 
 def _all_distances(likeness: Likeness) -> np.ndarray:

@@ -18,6 +18,7 @@ _VIDEO_PIXELS, _STILL_PIXELS = 28_000, 200_000  # of a view
 _SAMPLES = 16  # pairs from which tone and noise are measured
 _ROUNDS = 3  # of fitting the noise, each without the cells that the last found far off
 _CELL = 4  # pixels
+_GRAIN = 5, 5  # pixels: what is finer is texture
 _POOL = 3, 3  # cells over which an error is averaged
 _MIN_ERROR = 0.8  # grey levels that are expected even of a flawless copy
 _FRAME_QUANTILE = 0.6  # of a frame's cells: it shows how roughly this frame was compressed
@@ -28,6 +29,7 @@ _STEADY = 3  # frames that a lesser core must last
 _CORE_CELLS, _GAP_CELLS = 4, 5  # the least size of a core, and the gap that parts two
 _AFTERGLOW = 1 / 3  # of a region's usual surprise: less is what a codec leaves behind
 _PAUSE = 0.5  # seconds for which a change may fade from view and still be one change
+_FASTER = 0.99  # of A's period: B has a higher frame rate
 _BLANK = 6  # grey levels within which a bar is one colour
 _MOSTLY = 0.1, 0.9  # quantiles: a page from which one line was erased was blank but for that
 _BLEED = 3  # cells into which a bar's edge is blurred and pooled
@@ -66,6 +68,8 @@ class Residual:
                 surprise /= np.clip(np.quantile(surprise, _FRAME_QUANTILE), 1, _MAX_ROUGHNESS)
                 maps[k] = np.minimum(surprise * _LEVELS, 255)
             on_frame(k)
+        if b.period < _FASTER * a.period:
+            _share_best(maps, self._pairs[:, 0])
         _clear_bars(maps, self.in_a, self.in_b)
         _clear_bars(*(each.swapaxes(1, 2) for each in (maps, self.in_a, self.in_b)))
         found = _regions(maps, b.frames_in(_PAUSE))
@@ -84,14 +88,18 @@ class Residual:
     def _measure(self, i: int, j: int) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's error, and [..., 3] what makes a codec err: anything, texture and motion."""
         original = self._of_a(i)
-        wanted = self.tone(original)
-        error = cv2.GaussianBlur(wanted - self._of_b(j), (3, 3), 0)
-        grey = cv2.cvtColor(wanted, cv2.COLOR_BGR2GRAY)
-        texture = np.abs(grey - cv2.blur(grey, (5, 5)))
+        wanted, seen = self.tone(original), self._of_b(j).astype(np.float32)
+        error = cv2.GaussianBlur(wanted - seen, (3, 3), 0)
+        texture = np.maximum(_texture(wanted), _texture(seen))  # either may be the rougher copy
         beside = self._of_a(i - 1 if i else min(1, len(self._placement.a) - 1))
         motion = cv2.cvtColor(cv2.absdiff(original, beside), cv2.COLOR_BGR2GRAY).astype(np.float32)
         causes = np.ones(self._grid[::-1]), self._cells(texture), np.sqrt(self._cells(motion))
         return self._cells(np.abs(error)).mean(-1), np.stack(causes, axis=-1)
+
+
+def _texture(picture: np.ndarray) -> np.ndarray:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    return np.abs(grey - cv2.blur(grey, _GRAIN))
 
 
 def _expected_error(errors: np.ndarray, causes: np.ndarray) -> np.ndarray:
@@ -103,6 +111,13 @@ def _expected_error(errors: np.ndarray, causes: np.ndarray) -> np.ndarray:
         weights[0] = max(weights[0], _MIN_ERROR)
         expected = causes @ weights
     return weights
+
+
+def _share_best(maps: np.ndarray, in_a: np.ndarray) -> None:
+    """Judge a frame of A by the frame of B that fits it best: a faster B has moments between."""
+    for first, last in runs(np.diff(in_a) == 0):
+        group = maps[first : last + 2]
+        group[:] = group[group.sum((1, 2)).argmin()]
 
 
 def _clear_bars(maps: np.ndarray, in_a: np.ndarray, in_b: np.ndarray) -> None:
