@@ -8,7 +8,7 @@ import typer
 from fzip.cli import options as flag
 from fzip.cli.options import resolve
 from fzip.common.text import count, timecode
-from fzip.errors import InputError
+from fzip.errors import ConfigError, InputError, OutputError
 
 if TYPE_CHECKING:
     from fzip.config import Config
@@ -46,10 +46,15 @@ def compare(
 
     try:
         line = _run(Path(a), Path(b), resolve("score", context), output, not no_page, quiet)
-    except InputError as error:
-        message = " ".join(str(error).splitlines())
+    except (ConfigError, OutputError, OSError):
+        raise
+    except Exception as error:  # a program that reads the line must get one
+        words, code = f"{a} and {b}: {type(error).__name__}: {error}", "internal"
+        if isinstance(error, InputError):
+            words, code = str(error), error.code
+        message = " ".join(words.splitlines())
         if as_json:
-            failed = {"status": "error", "error": message, "error_code": error.code}
+            failed = {"status": "error", "error": message, "error_code": code}
             inputs = {"a": {"path": a}, "b": {"path": b}, "output_dir": None}
             terminal.print_json(failed | inputs | {"related": None, "differences": None})
         terminal.error(message)
