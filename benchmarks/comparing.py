@@ -134,10 +134,7 @@ def _one_camera(count: int, tuning: bool) -> Outcomes:
 def _removals(count: int, tuning: bool) -> Outcomes:
     for folder in _half([*corpus("removal").iterdir()], tuning)[:count]:
         found = fzip.compare(folder / "marked.mp4", folder / "removed.mp4").report
-        masks = [
-            cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "mask").iterdir()
-        ]
-        swept = np.any(masks, axis=0)
+        swept = np.any([f.rgb for f in Video(folder / "mask", sequence=True).frames()], axis=(0, 3))
         true = Box.around(swept).in_pixels(*found["b"]["size"])
         boxes = [each["box"] for each in found["differences"] if each["box"]]
         case = f"{folder.name} {true} {_brief(found)}"

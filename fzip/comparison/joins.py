@@ -73,7 +73,7 @@ def bridge(stretches: list[Stretch]) -> list[Stretch]:
     def carries(gap: Stretch) -> bool:
         if len(gap) < 1 or gap.outside.any() or claimed[gap.in_a].mean() > _MAX_CLAIMED:
             return False
-        return np.mean([gap.likeness.is_foreign(i, j) for i, j in gap.pairs()]) < _MAX_FOREIGN
+        return sum(gap.likeness.is_foreign(i, j) for i, j in gap.pairs()) < _MAX_FOREIGN * len(gap)
 
     if carries(stretches[0].over(0, stretches[0].first - 1)):
         stretches[0] = stretches[0].over(0, stretches[0].last)

@@ -14,7 +14,7 @@ _OUTLIER, _MIN_OUTLIER = 3.0, 2.0  # in median errors, and in grey levels
 def _terms(pixels: np.ndarray) -> np.ndarray:
     """[terms, n] from [n, channels], the constant and linear ones first."""
     channels = np.ascontiguousarray(pixels.T, np.float32) / 128 - 1
-    terms = {(): np.ones(len(pixels), np.float32)}
+    terms: dict[tuple[int, ...], np.ndarray] = {(): np.ones(len(pixels), np.float32)}
     for degree in range(1, _DEGREE + 1):
         for factors in combinations_with_replacement(range(len(channels)), degree):
             terms[factors] = terms[factors[:-1]] * channels[factors[-1]]
