@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from fzip.errors import ConfigError, FzipError, InputError, OutputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
+    "CompareResult",
     "ConfigError",
     "Event",
     "FzipError",
@@ -21,6 +22,7 @@ __all__ = [
     "TransportScores",
     "ask",
     "attach",
+    "compare",
     "inspect",
     "prune",
     "score",
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from fzip.api import PruneResult, ScoreResult, ask, prune, score
     from fzip.judgement.events import Event
     from fzip.media.facts.inspecting import inspect
+    from fzip.outputs.comparison import CompareResult, compare
     from fzip.signals.transport import TransportScores, transport_scores
     from fzip.vlm.answering import Answer
     from fzip.vlm.attaching import attach
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
 _HOMES = {
     **dict.fromkeys(("PruneResult", "ScoreResult", "ask", "prune", "score"), "api"),
     **dict.fromkeys(("TransportScores", "transport_scores"), "signals.transport"),
+    **dict.fromkeys(("CompareResult", "compare"), "outputs.comparison"),
     "Event": "judgement.events",
     "Answer": "vlm.answering",
     "attach": "vlm.attaching",

@@ -1,0 +1,198 @@
+"""The figures of docs/compare.md: how well `fzip compare` finds known edits, and how fast."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cv2
+import numpy as np
+
+import fzip
+from benchmarks import reposts
+from benchmarks.commands import run_parts
+from benchmarks.corpus import is_tuning
+from benchmarks.footage import WORK, corpus, footage
+from fzip.common.geometry import Box
+from fzip.media.reader import Video
+
+Outcomes = Iterator[tuple[str, bool, str]]  # a row of the table, whether it holds, and the case
+
+_FOLDER = WORK / "compare"
+_WITHIN = 2  # frames
+_MIN_OVERLAP = 0.3  # intersection over union of a box and the true one
+_FAINT = 10  # grey levels by which a region is changed, on average
+_MIN_FRAMES = 45  # of an original, so that each part of an edit has several
+_ONE_CAMERA = (64, 67), (70, 73, 76), (79, 82), (88, 91)  # numbers of the surveillance clips
+_FIXED = "bgslibrary_video.avi", "bgslibrary_video02.avi", "intel_car-detection.mp4"
+_FIXED_TAKES = 4  # that are cut from each of those
+_LONG_SIZE, _FPS, _SHOT_SECONDS = (320, 180), 25, 4  # compare works at this size, whatever it reads
+_COPY_SIDE, _COPY_CRF, _EXCERPT_SECONDS = 256, 28, 10
+
+
+def accuracy(clips: int = 36, *, tuning: bool = False) -> None:
+    """Print each miss, then the table. The rules were shaped on the `tuning` half."""
+    tally = defaultdict(list)
+    for part in (_edits, _unrelated, _one_camera, _removals):
+        for row, holds, case in part(clips, tuning):
+            tally[row].append(holds)
+            if not holds:
+                print(f"miss: {row}: {case}", flush=True)
+    for row, results in tally.items():
+        print(f"| {row} | {sum(results)} of {len(results)} |")
+
+
+def _half(paths: list[Path], tuning: bool) -> list[Path]:
+    """In an order that mixes the collections."""
+    chosen = [path for path in paths if is_tuning(path) == tuning]
+    return sorted(chosen, key=lambda path: zlib.crc32(path.name.encode()))
+
+
+def _originals(count: int, tuning: bool) -> Iterator[tuple[Path, list[np.ndarray], float]]:
+    clips = [*corpus("web").iterdir(), *corpus("camera").iterdir(), *footage("authentic")]
+    for clip in _half(clips, tuning):
+        frames, fps = reposts.opening(clip)
+        if len(frames) >= _MIN_FRAMES:
+            yield reposts.write(_FOLDER / f"{clip.stem}.mp4", frames, fps), frames, fps
+            if not (count := count - 1):
+                return
+
+
+def _edits(count: int, tuning: bool) -> Outcomes:
+    for k, (before, (original, frames, fps)) in enumerate(pairwise(_originals(count + 1, tuning))):
+        rarer = ("inserted", "moved", "retimed")[k % 3]
+        for edit in ("plain", "removed", "changed", rarer):
+            copy = original.with_suffix(f".{edit}.mp4")
+            rng = np.random.default_rng(zlib.crc32(copy.name.encode()))
+            truth = reposts.repost(copy, frames, fps, edit, before[1], rng)
+            found = fzip.compare(original, copy).report
+            case = f"{copy.name} {truth} {_brief(found)}"
+            if edit == "plain":
+                yield "plain: no difference", found["related"] and not found["differences"], case
+            else:
+                hit = any(_is(edit, truth, each) for each in found["differences"])
+                yield f"{edit}: found", hit, case
+                if edit == "changed":
+                    yield f"changed {'faintly' if truth.depth < _FAINT else 'plainly'}", hit, case
+                yield "edited: no second difference", len(found["differences"]) <= 1, case
+            if edit == "removed" and rarer == "inserted":
+                back = fzip.compare(copy, original).report
+                gained = reposts.Truth(truth.how, b=truth.a)
+                hit = any(_is("inserted", gained, each) for each in back["differences"])
+                yield "removed, with the files swapped: found", hit, f"{copy.name} {_brief(back)}"
+
+
+def _is(edit: str, truth: reposts.Truth, found: dict[str, Any]) -> bool:
+    if found["kind"] != edit:
+        return False
+    if edit == "moved":  # either of the two parts that swapped places may be named
+        return any(_near(found["a"], span) for span in (truth.a, truth.swapped))
+    placed = _near(found["a"], truth.a) if edit == "removed" else _near(found["b"], truth.b)
+    return placed and (truth.box is None or _overlap(found["box"], truth.box) >= _MIN_OVERLAP)
+
+
+def _near(found: list[int], true: reposts.Span | None) -> bool:
+    return bool(np.abs(np.subtract(found, true or ())).max() <= _WITHIN)
+
+
+def _overlap(first: Any, second: Any) -> float:
+    a, b = Box(*first), Box(*second)
+    return a.shared_area(b) / (a.area + b.area - a.shared_area(b))
+
+
+def _brief(found: dict[str, Any]) -> object:
+    listed = [(each["kind"], each["a"], each["b"], each["box"]) for each in found["differences"]]
+    return (listed or found["summary"], "ambiguous" * found["ambiguous"])
+
+
+def _apart(row: str, a: Path, b: Path) -> tuple[str, bool, str]:
+    found = fzip.compare(a, b).report
+    return f"{row}: not related", not found["related"], f"{a.name} {b.name} {_brief(found)}"
+
+
+def _unrelated(count: int, tuning: bool) -> Outcomes:
+    for (a, *_), (b, *_) in pairwise(_originals(count + 1, tuning)):
+        yield _apart("different clips", a, b)
+
+
+def _one_camera(count: int, tuning: bool) -> Outcomes:
+    """Real clips of one camera, takes of a long recording, and the two ends of a short one."""
+    pairs: list[tuple[Path, ...]] = []
+    for numbers in _ONE_CAMERA * (not tuning):
+        pairs += combinations((corpus("camera") / f"cctv_nofi{n:03}.mp4" for n in numbers), 2)
+    for clip in _half([path for path in footage("authentic") if path.name in _FIXED], tuning):
+        pairs += pairwise(reposts.takes(_FOLDER, clip, _FIXED_TAKES))
+    for clip in _half([*corpus("camera").iterdir()], tuning)[:count]:
+        pairs.append(tuple(reposts.takes(_FOLDER, clip, 2)))
+    return (_apart("one fixed camera", *pair) for pair in pairs)
+
+
+def _removals(count: int, tuning: bool) -> Outcomes:
+    for folder in _half([*corpus("removal").iterdir()], tuning)[:count]:
+        found = fzip.compare(folder / "marked.mp4", folder / "removed.mp4").report
+        swept = np.any([f.rgb for f in Video(folder / "mask", sequence=True).frames()], axis=(0, 3))
+        true = Box.around(swept).in_pixels(*found["b"]["size"])
+        boxes = [each["box"] for each in found["differences"] if each["box"]]
+        case = f"{folder.name} {true} {_brief(found)}"
+        yield "real removal: related", found["related"], case
+        yield "real removal: found", any(_overlap(b, true) >= _MIN_OVERLAP for b in boxes), case
+        yield "real removal: no edit in time", len(boxes) == len(found["differences"]), case
+
+
+def excerpt(seconds: int = 3600) -> dict[str, object]:
+    """Find ten seconds, scaled and mirrored, two thirds of the way into a long video."""
+    whole, first = _wandering(seconds), seconds * _FPS * 2 // 3
+    frames = Video(whole).select(range(first, first + _EXCERPT_SECONDS * _FPS), _COPY_SIDE)
+    copy = _FOLDER / f"excerpt-{seconds}.mp4"
+    reposts.write(copy, [cv2.flip(frame.rgb, 1) for frame in frames], _FPS, _COPY_CRF)
+    spent, found = _timed(whole, copy)
+    return spent | {"true_start": first, "found": _brief(found)}
+
+
+def long_pair(seconds: int = 600) -> dict[str, object]:
+    """Compare a long video with a smaller copy that lacks one second in the middle."""
+    whole, first = _wandering(seconds), seconds * _FPS // 2
+    kept = (f.rgb for f in Video(whole).frames(_COPY_SIDE) if not first <= f.index < first + _FPS)
+    copy = reposts.write(_FOLDER / f"copy-{seconds}.mp4", kept, _FPS, _COPY_CRF, "ultrafast")
+    spent, found = _timed(whole, copy)
+    return spent | {"true_removal": (first, first + _FPS - 1), "found": _brief(found)}
+
+
+def _timed(a: Path, b: Path) -> tuple[dict[str, object], dict[str, Any]]:
+    """The whole command, without the page."""
+    from benchmarks.timing import whole_command
+
+    with TemporaryDirectory() as folder:
+        seconds, megabytes = whole_command("compare", a, b, "-o", folder, "--no-page")
+        found = json.loads(next(Path(folder).glob("*/report.json")).read_text())
+    return {"seconds": round(seconds, 1), "megabytes": round(megabytes)}, found
+
+
+def _wandering(seconds: int) -> Path:
+    """A long video that never repeats: real pictures, two to a shot, each under its own pan."""
+
+    def frames() -> Iterator[np.ndarray]:
+        rng, (width, height) = np.random.default_rng(0), _LONG_SIZE
+        clips = sorted(corpus("web").iterdir())
+        pictures = [cv2.resize(next(Video(c).frames()).rgb, (2 * width, height)) for c in clips]
+        for _ in range(seconds // _SHOT_SECONDS):
+            scene = np.vstack([pictures[k] for k in rng.choice(len(pictures), 2, replace=False)])
+            start, end = rng.uniform(0, 1, (2, 2)) * (width, height)
+            for x, y in np.linspace(start, end, _SHOT_SECONDS * _FPS).astype(int):
+                yield np.ascontiguousarray(scene[y : y + height, x : x + width])
+
+    return reposts.write(_FOLDER / f"wandering-{seconds}.mp4", frames(), _FPS, preset="ultrafast")
+
+
+if __name__ == "__main__":
+    run_parts(
+        {
+            "accuracy": accuracy,
+            "excerpt": lambda: print(excerpt()),
+            "long-pair": lambda: print(long_pair()),
+        }
+    )
