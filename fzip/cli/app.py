@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fzip import __version__
-from fzip.cli import analyse, ask, compare, frames, inspecting, measure, prepare
+from fzip.cli import analyse, ask, compare, frames, inspecting, measure, prepare, train
 from fzip.common.text import printable
 from fzip.errors import ConfigError, FzipError
 
@@ -33,6 +33,7 @@ for name, command in {
     "eval": measure.evaluate,
     "plant": measure.plant,
     "fit": measure.fit,
+    "train": train.train,
 }.items():
     app.command(name)(command)  # type: ignore[type-var]
 

@@ -19,6 +19,7 @@ from fzip.judgement.examination import Examination
 from fzip.media.reader import Video
 from fzip.media.sampling import Sample, Sampler
 from fzip.models.backbone import BACKBONE, LAYERS, Backbone, DeepTokens
+from fzip.models.roles import Models
 from fzip.signals.measures import Measures
 
 _SHAPING = {*TRANSPORT_SETTINGS, "eta", "fps", "max_frames", "start", "end", "stream", "preprocess"}
@@ -34,13 +35,14 @@ def remembered(path: Path, compute: Callable[[], dict[str, Tensor]]) -> dict[str
     return load_file(path)
 
 
-def cached_backbone(backbone: Backbone, folder: Path) -> Backbone:
+def cached_backbone(models: Models, folder: Path) -> Backbone:
     """Tokens are kept in half precision."""
+    backbone, shelf = models.backbone, folder / str(models.deep_dtype)
 
     def tokens(rgb: np.ndarray) -> DeepTokens:
         digest = hashlib.sha256(f"{BACKBONE}{rgb.shape}".encode() + rgb.tobytes()).hexdigest()
         stored = remembered(
-            folder / "deep" / f"{digest}.safetensors",
+            shelf / f"{digest}.safetensors",
             lambda: {str(layer): x.half() for layer, x in backbone(rgb).items()},
         )
         return {layer: stored[str(layer)].to(torch.float32) for layer in LAYERS}
@@ -54,7 +56,7 @@ class CachedExamination(Examination):
     def __init__(self, config: Config, folder: Path) -> None:
         super().__init__(config)
         self._folder = folder
-        self.models.backbone = cached_backbone(self.models.backbone, folder)
+        self.models.backbone = cached_backbone(self.models, folder)
 
     def measures_path(self, video: Video) -> Path:
         settings = self.config.model_dump_json(include=_SHAPING)

@@ -8,6 +8,7 @@ from fzip.examiners.consistency import Consistency
 from fzip.examiners.credentials import Credentials
 from fzip.examiners.declaration import Declaration
 from fzip.examiners.dissolves import Dissolves
+from fzip.examiners.fill import Fill
 from fzip.examiners.jumps import Jumps
 from fzip.examiners.lasting import Lasting
 from fzip.examiners.pace import Pace
@@ -17,6 +18,7 @@ from fzip.examiners.repeats import Repeats
 from fzip.examiners.shaking import Shaking
 from fzip.examiners.sound import Sound
 from fzip.examiners.stream import Stream
+from fzip.examiners.synthesis import Synthesis
 from fzip.examiners.transitions import Transitions
 
 EXAMINERS: list[type[Examiner]] = [
@@ -35,6 +37,8 @@ EXAMINERS: list[type[Examiner]] = [
     Dissolves,
     Pace,
     Cloning,
+    Fill,
+    Synthesis,
 ]
 
 

@@ -13,7 +13,7 @@ from fzip.models.dinov2 import Dinov2
 
 # The heads are trained on these very weights, layers and token count.
 BACKBONE = "facebook/dinov2-small@ed25f3a31f01632728cabb09d1542f84ab7b0056"
-LAYERS = 2, 4, 6, 9, 12
+LAYERS, CHANNELS = (2, 4, 6, 9, 12), 384
 _TOKENS = 484  # a square picture of 308 pixels; other shapes keep their own proportions
 _MAX_ASPECT = 3.0  # a picture that is longer than this is squeezed
 

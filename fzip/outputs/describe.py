@@ -110,6 +110,7 @@ def _provenance(judgement: Judgement, examination: Examination) -> Provenance:
         files={k: v for examiner in examination.examiners for k, v in examiner.identity.items()},
         device=str(models.device),
         dtype=str(models.dtype).removeprefix("torch."),
+        deep_dtype=str(models.deep_dtype).removeprefix("torch."),
         settings=examination.config.model_dump(),
         calibration=calibration,
     )

@@ -44,6 +44,7 @@ class Provenance(_Part):
     files: dict[str, str] = {}  # hashes of what the examiners read, such as their heads
     device: str
     dtype: str
+    deep_dtype: str | None = None  # of the pass that the learned examiners share
     settings: dict[str, Any]
     calibration: CalibrationUsed | None
 

@@ -1,0 +1,49 @@
+"""`fzip train`: heads for the learned examiners, from a user's own clips."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fzip.cli import options as flag
+from fzip.cli.measure import Cache, Manifest
+from fzip.errors import ConfigError
+
+
+def train(
+    manifest: Manifest,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The file to write.", metavar="FILE")
+    ],
+    cache: Cache = None,
+    device: flag.Device = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    quiet: flag.Quiet = False,
+) -> None:
+    """Train the heads of the examiners fill and synthesis on labelled clips.
+
+    Examples:
+      fzip train clips.csv -o heads.safetensors
+      fzip calibrate trusted/ --set heads=heads.safetensors -o mine.yaml
+    """
+    if output.exists() and not force:
+        raise ConfigError(f"{output} exists; replace it with --force")
+
+    from fzip.cli import terminal
+    from fzip.common.progress import Monitor
+    from fzip.common.text import count
+    from fzip.config import load_config
+    from fzip.evaluation.cache import cached_backbone
+    from fzip.evaluation.manifest import read_manifest
+    from fzip.evaluation.run import counted
+    from fzip.evaluation.training.train import check_labels, fit_heads, lessons, teaches
+    from fzip.models.roles import Models
+
+    check_labels(entries := list(filter(teaches, read_manifest(manifest))))
+    output.parent.mkdir(parents=True, exist_ok=True)
+    models = Models(load_config(device=device or "auto"), "score")
+    backbone = cached_backbone(models, cache) if cache else models.backbone
+    with terminal.progress(quiet) as (move, _):
+        taught = [t for entry in counted(entries, Monitor(move)) for t in lessons(entry, backbone)]
+    output.write_bytes(fit_heads(taught).as_bytes())
+    terminal.line((str(output), "bold"), f": trained on {count(len(entries), 'clip')}")

@@ -1,0 +1,36 @@
+"""Pictures that a video generator made."""
+
+import numpy as np
+
+from fzip.examiners.base import Finding, Kind, Opinion, Threshold
+from fzip.examiners.learned import Learned
+from fzip.exhibit.exhibit import Exhibit
+from fzip.exhibit.glimpses import Glimpse
+
+SYNTHESIS = Threshold("synthesis", floor=0.75, share=0.15)
+LOOKS_GENERATED = Kind(
+    "looks_generated",
+    "The picture's texture is like that of generated video",
+    "animation, a game, studio lighting or a beauty filter",
+    SYNTHESIS,
+    joins=1,
+)
+_LUCK = 0.15  # by which one glimpse overstates; n of them overstate by an n-th of it
+
+
+class Synthesis(Learned):
+    name, version = "synthesis", 1
+    looks_for = "a picture that was generated"
+    kinds = (LOOKS_GENERATED,)
+
+    def read(self, glimpse: Glimpse) -> np.ndarray:
+        return self.reading(glimpse, self.heads.read(self.name, glimpse.tokens).mean().numpy())
+
+    def examine(self, exhibit: Exhibit) -> Opinion:
+        score = float(exhibit.glimpses.readings[self.name][:]["value"].mean())
+        findings = []
+        for shot, values in self.shots(exhibit):
+            if (value := float(values.mean()) - _LUCK / len(values)) > 0:
+                cues = {"glimpses": float(len(values))}
+                findings.append(Finding(LOOKS_GENERATED, shot[0], shot[-1], value, cues=cues))
+        return Opinion(findings, score, skipped=self.doubt(exhibit))
