@@ -10,7 +10,7 @@ from fzip.media.probe import StreamInfo
 
 TOLERANCE = 2  # frames between an edit and the event that finds it
 _MIN_OVERLAP = 0.2  # intersection over union, of the event's box and the box round a mask
-_SUDDEN = {"region_appears", "region_vanishes"}  # a patch and its absence look alike
+_SUDDEN = {"region_appears", "region_vanishes", "region_pinned"}  # each says: a pasted patch
 # By a manifest's `kind`. For any other, each suspicious event at its time and place fits.
 _FITTING = {
     "deleted": {"frames_missing"},

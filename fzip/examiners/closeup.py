@@ -15,6 +15,7 @@ from fzip.exhibit.exhibit import Exhibit
 _FEATURES, _MIN_MATCHES, _MIN_SIDE = 1000, 15, 64  # ORB needs a picture of this many pixels
 _MOVED, _MISFIT = 3.0, 6.0  # pixels
 _MAX_TURN = 0.7  # rotation and zoom together: some 40 degrees, or 1.7 times as large
+_MOVED_ALIKE = 0.6  # of the matches
 _MARGIN = 0.03  # frame sizes round a box
 _FLOW_REACH = 4.0  # cells over which the scene's flow is carried into a box
 _MIN_CHANGE, _CHANGE_SHARE = 8.0, 0.35  # grey levels; of the strongest change
@@ -60,7 +61,8 @@ def zoom_between(before: np.ndarray, after: np.ndarray) -> float | None:
     )
     if move is None or agree.sum() < _MIN_MATCHES or abs(complex(*move[:, 0]) - 1) > _MAX_TURN:
         return None
-    return abs(complex(*move[:, 0])) - 1
+    # Things that come closer grow too, but a closer view moves nearly every feature alike.
+    return abs(complex(*move[:, 0])) - 1 if agree.sum() > _MOVED_ALIKE * len(matches) else 0.0
 
 
 def classify(before: np.ndarray, after: np.ndarray, box: Box, flow: np.ndarray) -> Change:

@@ -27,7 +27,8 @@ from fzip.examiners.ordinary import CAPTION_OR_LOGO, FLASH, discount_habits
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-DISSOLVE = Threshold("dissolve", floor=1.2, share=0.08)
+DISSOLVE = Threshold("dissolve", floor=1.2, share=0.1)
+FADE_IN = Threshold("fade_in", floor=2.0, share=0.03)
 _SIDE_EFFECTS = frozenset({Nature.POP, Nature.JUMP, Nature.UNREST})
 JOIN_HIDDEN = Kind(
     "join_hidden",
@@ -41,7 +42,7 @@ REGION_FADES = Kind(
     "region_fades",
     "Part of the picture fades in or out with no motion leading to it",
     "an inset picture, a screen or a lamp",
-    DISSOLVE,
+    FADE_IN,
     Nature.MIX,
     _SIDE_EFFECTS,
 )
@@ -51,8 +52,9 @@ _BLOCK = 256  # rows whose velocities are compared at once
 _MIN_DISTANCE = 2.0  # grey levels between its two ends
 _NOISE = 0.1  # grey levels of unexplained change
 _NEAR_MISS = 0.6
-_IN_ONE_PLACE = 0.7  # of the change, within the box of a region that fades
-_WAS_STILL = 0.25  # of the mix's own step there, in the frames around
+_TILE, _TILE_DISTANCE = 0.19, 15.0  # frame sizes; grey levels between a patch and the scene
+_SOFTENING, _GHOST = 5.0, (0.5, 2.0)  # a factor for each share of sharpness lost, and its range
+_NEW_COLOURS = 0.6  # of a change, that is left when both pictures' colours are sorted
 
 
 class Dissolves(Examiner):
@@ -63,41 +65,68 @@ class Dissolves(Examiner):
 
     def examine(self, exhibit: Exhibit) -> Opinion:
         motion, best = exhibit.motion, list[Finding]()
-        for mix in sorted(_mixes(motion), key=lambda mix: -mix.value):
-            if all(mix.start > other.end + 1 or other.start > mix.end + 1 for other in best):
+        mixes = (mix for mix in _mixes(motion) if _is_one_view(motion, mix))
+        weighed = [_patch(motion, mix) if mix.box else _join(motion, mix) for mix in mixes]
+        for mix in sorted(filter(None, weighed), key=lambda mix: (mix.box is None, -mix.value)):
+            rivals = (other for other in best if _is_strong(other) or other.kind == mix.kind)
+            if all(mix.start > other.end + 1 or other.start > mix.end + 1 for other in rivals):
                 best.append(mix)
-        ordered = discount_habits(motion, sorted(best, key=lambda mix: mix.start))
-        placed = [_placed(motion, mix) for mix in ordered if _is_one_view(motion, mix)]
-        strong = [mix for mix in placed if mix.value >= DISSOLVE.floor]
-        pairs = closeup.look(exhibit, [(mix.start - 1, mix.end + 1) for mix in strong])
-        named = [_named(motion, mix, *pair) for mix, pair in zip(strong, pairs, strict=True)]
-        return Opinion(named + [mix for mix in placed if mix.value < DISSOLVE.floor])
+        placed = discount_habits(motion, sorted(best, key=lambda mix: mix.start))
+        patches = [mix for mix in placed if mix.box and _is_strong(mix)]
+        pairs = closeup.look(exhibit, [(mix.start - 1, mix.end + 1) for mix in patches])
+        named = [_named(motion, mix, *pair) for mix, pair in zip(patches, pairs, strict=True)]
+        return Opinion(named + [mix for mix in placed if mix not in patches])
+
+
+def _is_strong(mix: Finding) -> bool:
+    return mix.kind.threshold is not None and mix.value >= mix.kind.threshold.floor
 
 
 def _mixes(motion: Motion) -> Iterator[Finding]:
+    """Of the whole picture, and of the one tile where each is clearest."""
+    cells = motion.thumbnail.shape[-1]
+    side = max(2, round(_TILE * cells))
+    corners = np.linspace(0, cells - side, 2 * cells // side - 1).round().astype(int).tolist()
+    tiles = [np.s_[..., y : y + side, x : x + side] for y in corners for x in corners]
+    boxes = [Box(x, y, x + side, y + side) for y in corners for x in corners]
     for origin in range(0, len(motion), _BLOCK):
-        thumbnails = motion.thumbnail[origin : origin + _BLOCK + max(_STEPS) + 2 * _SIDE]
-        velocity = np.diff(thumbnails.reshape(len(thumbnails), -1), axis=0)
-        sums = np.pad((velocity @ velocity.T / velocity.shape[1]).cumsum(0), ((1, 0), (0, 0)))
-        unexplained = motion.unexplained[origin + 1 :] + _NOISE
-        for steps in _STEPS:
-            firsts = np.arange(_SIDE, min(_BLOCK + _SIDE, len(velocity) - steps - _SIDE + 1))
-            window = firsts[:, None] + np.arange(-_SIDE, steps + _SIDE)
-            inside = slice(_SIDE, -_SIDE)
-            # How far each step goes along the line between the two ends; 1 in a pure mix.
-            along = sums[firsts[:, None] + steps, window] - sums[firsts[:, None], window]
-            squared = along[:, inside].sum(1)
-            along *= steps / (squared[:, None] + 1e-9)
-            outside = np.maximum(along[:, _SIDE - 1], along[:, -_SIDE]).clip(min=0)
-            squareness = along[:, inside].min(1) - outside
-            left = unexplained[window]
-            sides = np.maximum(np.median(left[:, :_SIDE], 1), np.median(left[:, -_SIDE:], 1))
-            ghosting = left[:, inside].min(1) / sides
-            value = squareness * ghosting * (squared > _MIN_DISTANCE**2)
-            for i in np.flatnonzero(value > _NEAR_MISS).tolist():
-                start = origin + int(firsts[i]) + 1
-                cues = {"evenness": float(squareness[i]), "unexplained_change": float(ghosting[i])}
-                yield Finding(JOIN_HIDDEN, start, start + steps - 2, float(value[i]), cues=cues)
+        rows = slice(origin + 1, origin + _BLOCK + max(_STEPS) + 2 * _SIDE)
+        velocity = np.diff(motion.thumbnail[origin : rows.stop], axis=0)
+        if len(velocity) < min(_STEPS) + 2 * _SIDE:
+            return
+        residual, repeated = motion.residual[rows], motion.repeated[rows]
+        for _, mix in _even_runs(velocity[None], residual[None], repeated, _MIN_DISTANCE):
+            yield replace(mix, start=origin + mix.start, end=origin + mix.end)
+        tiled = (np.stack([maps[tile] for tile in tiles]) for maps in (velocity, residual))
+        for tile, mix in _even_runs(next(tiled), next(tiled), repeated, _TILE_DISTANCE):
+            box = Box(*(edge / cells for edge in boxes[tile]))
+            yield replace(mix, start=origin + mix.start, end=origin + mix.end, box=box)
+
+
+def _even_runs(
+    velocity: np.ndarray, residual: np.ndarray, repeated: np.ndarray, distance: float
+) -> Iterator[tuple[int, Finding]]:
+    """`velocity` and `residual` are [tiles, steps, ...]. Gives the best tile for each run."""
+    flat = velocity.reshape(*velocity.shape[:2], -1)
+    sums = np.pad((flat @ flat.mT / flat.shape[2]).cumsum(1), ((0, 0), (1, 0), (0, 0)))
+    unexplained = np.sqrt(np.square(residual).mean((2, 3))) + _NOISE
+    for steps in _STEPS:
+        firsts = np.arange(_SIDE, min(_BLOCK + _SIDE, flat.shape[1] - steps - _SIDE + 1))
+        window, inside = firsts[:, None] + np.arange(-_SIDE, steps + _SIDE), slice(_SIDE, -_SIDE)
+        # How far each step goes along the line between the two ends; 1 in a pure mix.
+        along = sums[:, firsts[:, None] + steps, window] - sums[:, firsts[:, None], window]
+        squared = along[..., inside].sum(2)
+        along *= steps / (squared[..., None] + 1e-9)
+        outside = np.maximum(along[..., _SIDE - 1], along[..., -_SIDE]).clip(min=0)
+        evenness, left = along[..., inside].min(2) - outside, unexplained[:, window]
+        sides = np.maximum(left[..., :_SIDE].mean(2), left[..., -_SIDE:].mean(2))
+        ghosting = left[..., inside].min(2) / sides
+        # Motion also starts and stops at once beside a repeated picture.
+        value = evenness * ghosting * (squared > distance**2) * ~repeated[window].any(1)
+        for i in np.flatnonzero(value.max(0) > _NEAR_MISS).tolist():
+            at, start = (int(value[:, i].argmax()), i), int(firsts[i]) + 1
+            cues = {"evenness": float(evenness[at]), "unexplained_change": float(ghosting[at])}
+            yield at[0], Finding(JOIN_HIDDEN, start, start + steps - 2, float(value[at]), cues=cues)
 
 
 def _is_one_view(motion: Motion, mix: Finding) -> bool:
@@ -105,22 +134,35 @@ def _is_one_view(motion: Motion, mix: Finding) -> bool:
     return not (only_light(*ends) or new_layout(*ends) or new_subject(*ends))
 
 
-def _placed(motion: Motion, mix: Finding) -> Finding:
-    """It is a region's if it keeps to one place, where nothing moved before or after."""
-    change = np.abs(motion.thumbnail[mix.end + 1] - motion.thumbnail[mix.start - 1]).mean(0)
-    box = Box.around(peak_region(np.sqrt(change)))
-    cells = box.cells(change.shape)
-    rows = [mix.start - 1, mix.end + 2, *range(mix.start, mix.end + 2)]
-    steps = rms(np.array([motion.difference(row)[cells] for row in rows]))
-    confined = np.square(change[cells]).sum() > _IN_ONE_PLACE * np.square(change).sum()
-    if confined and steps[:2].max() < _WAS_STILL * steps[2:].mean():
-        return replace(mix, kind=REGION_FADES, box=box)
-    return mix
+def _change(motion: Motion, mix: Finding) -> np.ndarray:
+    return np.asarray(
+        np.abs(motion.thumbnail[mix.end + 1] - motion.thumbnail[mix.start - 1]).mean(0)
+    )
+
+
+def _join(motion: Motion, mix: Finding) -> Finding:
+    """Halfway, two pictures lie over each other at half strength, so their edges are softer."""
+    change, rows = _change(motion, mix), (mix.start - 1, (mix.start + mix.end) // 2, mix.end + 1)
+    before, halfway, after = (np.vdot(motion.slope[row], change**2) for row in rows)
+    lost = float(1 - 2 * halfway / (before + after + 1e-9))
+    factor = float(np.clip(_GHOST[0] + _SOFTENING * lost, *_GHOST))
+    return replace(mix, value=mix.value * factor, cues=mix.cues | {"sharpness_lost": lost})
+
+
+def _patch(motion: Motion, mix: Finding) -> Finding | None:
+    """A patch brings its own colours. A person who fades into another pose does not."""
+    assert mix.box is not None
+    change = _change(motion, mix)
+    box = Box.around(peak_region(np.sqrt(change) * mix.box.cells(change.shape, 2)))
+    old, new = (
+        motion.thumbnail[t][:, box.cells(change.shape)] for t in (mix.start - 1, mix.end + 1)
+    )
+    recoloured, changed = rms(np.array([np.sort(new) - np.sort(old), new - old]))
+    return replace(mix, kind=REGION_FADES, box=box) if recoloured > _NEW_COLOURS * changed else None
 
 
 def _named(motion: Motion, mix: Finding, before: np.ndarray, after: np.ndarray) -> Finding:
-    if mix.box is None:
-        return mix
+    assert mix.box is not None
     flow = motion.flow[mix.start : mix.end + 2].sum(0)
     change = closeup.classify(before, after, mix.box, flow)
     ordinary = {closeup.Change.GRAPHIC: CAPTION_OR_LOGO, closeup.Change.LIGHT: FLASH}

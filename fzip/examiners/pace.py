@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fzip.common.series import runs
+from fzip.common.series import correlation, runs
 from fzip.examiners.base import (
     GRID_SETTINGS,
     NEEDS_MOTION,
@@ -33,12 +33,14 @@ SPEED_CHANGED = Kind(
     joins=12,
 )
 _PERIODS = 1 / np.linspace(1 / 6, 1 / 2, 17)  # frames; speeds from a half to 0.83, and from 1.17
+_PADDING = 8  # times a series, so that its spectrum shows periods between whole frames
 _WINDOW, _SHORTEST = 12, 16  # frames
 _CONTEXT, _GUARD, _MIN_OUTSIDE = 60, 2, 10  # frames of the shot that show its own evenness
 _REACH = 3  # frames on each side that give the usual flow
 _MIN_STEP, _AS_LIVELY = 0.7, 0.6  # grey levels; of the stretch's step
 # The unevenness that a codec and the flow's errors leave, as a share of each measure.
 _NOISE = {"uneven_motion": 0.08, "uneven_sharpness": 0.012}
+_USUAL = 0.7  # the quantile that is a deviation, and that a stray repeat does not raise
 _MIN_RHYTHM = 2.0  # times that noise
 
 
@@ -89,9 +91,16 @@ def _rhythms(motion: Motion, name: str, values: np.ndarray, offset: int) -> Iter
         outside = near[np.convolve(steps, window, "same")[near] > _AS_LIVELY * step]
         if stop - start >= _SHORTEST and len(outside) >= _MIN_OUTSIDE and step > _MIN_STEP:
             inside = values[start:stop] - values[start:stop].mean()
-            power = np.abs(np.fft.rfft(inside, 8 * len(inside))) ** 2 / len(inside)
-            regularity = min(1, 2 * power.max() / np.square(inside).sum())
-            contrast = inside.std() / (values[outside].std() + noise)
-            cues = {name: float(contrast), "regularity": float(regularity)}
-            value = float(contrast * regularity**0.5)
+            usual = np.quantile(np.abs(values[outside] - np.median(values[outside])), _USUAL)
+            cues = {name: float(inside.std() / (usual + noise)), "regularity": _regularity(inside)}
+            value = cues[name] * cues["regularity"]
             yield Finding(SPEED_CHANGED, offset + start, offset + stop - 1, value, cues=cues)
+
+
+def _regularity(values: np.ndarray) -> float:
+    """From 0 to 1: the share of a series that is one wave, or that repeats after a few frames."""
+    power = np.abs(np.fft.rfft(values, _PADDING * len(values))) ** 2 / len(values)
+    in_range = np.fft.rfftfreq(_PADDING * len(values)) >= 1 / _PERIODS.max()
+    wave = 2 * power[in_range].max() / np.square(values).sum()
+    lags = range(2, round(_PERIODS.max()) + 1)
+    return float(min(1, max(wave, *(correlation(values[k:], values[:-k]) for k in lags))))

@@ -71,9 +71,8 @@ def _still_regions(motion: Motion, first: int, span: int) -> Iterator[Finding]:
     slope = motion.slope[rows].mean(0)
     wander = motion.thumbnail[rows].std(0).mean(0) / (slope + _MIN_SLOPE)
     still = ((wander < _STILL) & (slope > _MIN_SLOPE / 2)).astype(np.uint8)
-    for region in blobs(
-        cv2.morphologyEx(still, cv2.MORPH_OPEN, np.ones((2, 2)), anchor=(0, 0)) > 0
-    ):
+    # A line of lettering is thinner than three cells.
+    for region in blobs(cv2.morphologyEx(still, cv2.MORPH_OPEN, np.ones((3, 3))) > 0):
         box = Box.around(region)
         width, height = box.right - box.left, box.bottom - box.top
         solid = region.mean() >= max(_MIN_AREA, _MIN_SOLID * box.area)
