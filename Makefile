@@ -31,7 +31,7 @@ eval: $(READY)
 	$(BIN)/python -m benchmarks.accuracy $(PARTS)
 
 fit: $(READY)
-	$(BIN)/python -m benchmarks.refit
+	$(BIN)/python -m benchmarks.refit $(PARTS)
 
 soak: $(READY)
 	$(BIN)/python -m benchmarks.soak

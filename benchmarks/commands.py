@@ -1,30 +1,9 @@
 """What the benchmark scripts share: running fzip, and choosing parts."""
 
-import shutil
-import subprocess
 import sys
 from collections.abc import Callable
-from pathlib import Path
-
-from benchmarks.footage import WORK
 
 FZIP = [sys.executable, "-m", "fzip"]
-
-
-def fzip(*arguments: object, capture: bool = False) -> str:
-    stdout = subprocess.PIPE if capture else None
-    return subprocess.run(
-        [*FZIP, *map(str, arguments)], check=True, stdout=stdout, text=True
-    ).stdout
-
-
-def planted(name: str, clips: list[Path], *flags: object) -> Path:
-    """The manifest of a planted set, which is made once. Delete its folder to plant again."""
-    manifest = WORK / name / "manifest.csv"
-    if not manifest.exists():
-        shutil.rmtree(manifest.parent, ignore_errors=True)
-        fzip("plant", *clips, "-o", manifest.parent, *flags)
-    return manifest
 
 
 def run_parts(parts: dict[str, Callable[[], object]]) -> None:

@@ -14,7 +14,6 @@ import numpy as np
 
 import fzip
 from benchmarks import reposts
-from benchmarks.commands import run_parts
 from benchmarks.corpus import is_tuning
 from benchmarks.footage import WORK, corpus, footage
 from fzip.common.geometry import Box
@@ -186,13 +185,3 @@ def _wandering(seconds: int) -> Path:
                 yield np.ascontiguousarray(scene[y : y + height, x : x + width])
 
     return reposts.write(_FOLDER / f"wandering-{seconds}.mp4", frames(), _FPS, preset="ultrafast")
-
-
-if __name__ == "__main__":
-    run_parts(
-        {
-            "accuracy": accuracy,
-            "excerpt": lambda: print(excerpt()),
-            "long-pair": lambda: print(long_pair()),
-        }
-    )

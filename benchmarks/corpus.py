@@ -3,7 +3,6 @@
 import csv
 import shutil
 import zlib
-from pathlib import Path
 
 from benchmarks.footage import WORK, corpus, footage
 from fzip.common.progress import Monitor
@@ -82,9 +81,15 @@ def ordinary_entries() -> list[Entry]:
     return [e for e in entries if e.label == "authentic" and e.mask is None]
 
 
-def is_tuning(clip: Path) -> bool:
-    """Half of the ordinary clips shape rules and thresholds. The others only measure them."""
-    return zlib.crc32(clip.name.encode()) % 2 == 0
+def tuning_entries() -> list[Entry]:
+    """Half of the ordinary clips shape rules and thresholds."""
+    return [e for e in ordinary_entries() if zlib.crc32(e.clip.name.encode()) % 2 == 0]
+
+
+def held_out_entries() -> list[Entry]:
+    """The other half only measures them."""
+    tuning = tuning_entries()
+    return [entry for entry in ordinary_entries() if entry not in tuning]
 
 
 def planted_entries(*, tuning: bool) -> list[Entry]:
@@ -92,6 +97,6 @@ def planted_entries(*, tuning: bool) -> list[Entry]:
     folder = WORK / ("planted-tuning" if tuning else "planted-held-out")
     if not (folder / "manifest.csv").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        clips = [e.clip for e in ordinary_entries() if is_tuning(e.clip) == tuning]
+        clips = [entry.clip for entry in (tuning_entries() if tuning else held_out_entries())]
         plant(clips[::3], folder, Monitor(), kinds=_PLANTED)
     return read_manifest(folder / "manifest.csv")

@@ -113,7 +113,3 @@ def measure(patches: int = 40, removals: int = 24) -> None:
     for name, values in sorted(figures.items()):
         error = np.std(values) / len(values) ** 0.5
         print(f"{name}: {np.mean(values):.3f} ± {error:.3f} ({len(values)} clips)")
-
-
-if __name__ == "__main__":
-    measure()

@@ -1,4 +1,4 @@
-"""What the speed benchmarks run on: clips cut from real footage, and weights."""
+"""What the speed benchmarks run on: clips cut from real footage."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,21 +7,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import transformers
 
 from benchmarks.footage import SAMPLES, WORK, footage, has_footage
-from fzip.config import load_config
-from fzip.errors import ConfigError
 from fzip.media.reader import Video
 from fzip.media.writer import VideoWriter
-from fzip.models.weights import locate
-
-_UNTRAINED = {
-    "paper": lambda: transformers.SiglipVisionModel(transformers.SiglipVisionConfig()),
-    "default": lambda: transformers.Dinov2Model(
-        transformers.Dinov2Config(hidden_size=384, num_attention_heads=6, patch_size=14)
-    ),
-}
 
 
 @cache
@@ -30,18 +19,6 @@ def sources() -> list[Path]:
         return footage("authentic")
     print("FZIP_FOOTAGE is not set: timing the rendered sample clips, which repeat.")
     return sorted(SAMPLES.glob("*.mp4"))
-
-
-@cache
-def scorer(preset: str) -> str:
-    """The preset's weights or, where they cannot be had, its architecture untrained."""
-    name = load_config(preset).scorer
-    try:
-        locate(name)
-    except ConfigError:
-        print(f"{name} cannot be had: timing the same architecture, UNTRAINED.")
-        _UNTRAINED[preset]().save_pretrained(name := str(WORK / f"untrained-{preset}"))
-    return name
 
 
 def _frames(per_source: int) -> Iterator[np.ndarray]:

@@ -129,6 +129,6 @@ def _breaks(sound: np.ndarray) -> list[tuple[str, float]]:
     return [(found.kind.name, hops["time"][found.first]) for found in find_breaks(hops)]
 
 
-if __name__ == "__main__":
+def show() -> None:
     for title, figures in rates().items():
         print(title, figures)

@@ -1,21 +1,39 @@
-"""Refit the presets' weights and calibrations in place, on the fitting scenes alone."""
+"""`make fit`: rebuild the shipped heads and calibrations in place, from the corpus."""
 
-import yaml
+from benchmarks import heads
+from benchmarks.commands import run_parts
+from benchmarks.corpus import held_out_entries, tuning_entries
+from fzip.common.progress import Monitor
+from fzip.config import PRESETS, load_config
+from fzip.evaluation.manifest import Entry
+from fzip.judgement.calibrate import Trusted, fit_calibration, observe
+from fzip.judgement.examination import Examination
 
-from benchmarks.commands import fzip, planted
-from benchmarks.footage import ROOT, fitting_clips
+_RATE = 1.5  # alarms a minute on the tuning half; other footage gives somewhat more
 
 
-def main() -> None:
-    manifest = planted("fitting", fitting_clips(), "--seed", 1)
-    for preset in ("default", "fast"):
-        weights = yaml.safe_load(fzip("fit", manifest, "--config", preset, capture=True))["weights"]
-        path = ROOT / "configs" / f"{preset}.yaml"
-        head, _, _ = path.read_text().partition("weights:")
-        path.write_text(head + yaml.safe_dump({"weights": weights}, sort_keys=False))
-        calibration = path.parent / "calibrations" / path.name
-        fzip("calibrate", *fitting_clips(), "--config", preset, "-o", calibration, "--force")
+def _observed(entries: list[Entry], preset: str) -> list[Trusted]:
+    return [
+        clip
+        for examination, own in heads.out_of_sample(entries, preset)
+        for clip in observe([entry.clip for entry in own], examination, Monitor())
+    ]
+
+
+def calibrate(preset: str) -> None:
+    """One half of the ordinary clips sets the thresholds, and the other counts their alarms."""
+    tuning, held_out = _observed(tuning_entries(), preset), _observed(held_out_entries(), preset)
+    calibration = fit_calibration(tuning, Examination(load_config(preset)), _RATE, held_out)
+    path = PRESETS / "calibrations" / f"{preset}.yaml"
+    path.write_text(calibration.as_yaml(), encoding="utf-8")
+    print(f"{calibration.false_alarms} alarms in {calibration.minutes} held-out minutes")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(
+        {
+            "heads": heads.rebuild,
+            "default": lambda: calibrate("default"),
+            "fast": lambda: calibrate("fast"),
+        }
+    )

@@ -1,23 +1,30 @@
 """Whole commands: start-up, and time and memory as inputs grow."""
 
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.material import reel, scorer, tiny_reel
-from benchmarks.timing import whole_command
+from benchmarks.material import reel, tiny_reel
+from benchmarks.timing import side_by_side, whole_command
 
 
 def _score(label: str, clip: Path, *flags: object) -> tuple[float, float]:
     with TemporaryDirectory() as folder:
-        flags += "-q", "-o", folder, "--scorer", scorer("default")
-        seconds, megabytes = whole_command("score", clip, *flags)
+        seconds, megabytes = whole_command("score", clip, "-q", "-o", folder, *flags)
     print(f"{label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
     return seconds, megabytes
 
 
 def start_up() -> None:
     print(f"fzip --help: {min(whole_command('--help')[0] for _ in range(5)):.2f} s")
-    _score("one clip of 30 frames at 720p", reel(1280, 720, 30))
+    clip = reel(1280, 720, 30)
+    jobs = {
+        "score": lambda: _score("one second of 720p", clip),
+        "torch": lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True),
+    }
+    score, torch = side_by_side(jobs, 5).values()
+    print(f"{score:.1f} s against {torch:.1f} s for `import torch`: {score / torch:.1f}x")
 
 
 def length() -> None:
@@ -33,6 +40,6 @@ def large_frames() -> None:
 
 def many_frames() -> None:
     """With the smallest scorer, since a tiny frame costs the encoder as much as any other."""
-    flags = "--config", "fast", "--set", "scorer_size=28", "--set", "grid=8"
+    flags = "--config", "fast", "--set", "scorer_size=28", "--set", "grid=8", "--examiners", "jumps"
     for frames in (20_000, 200_000):
         _score(f"{frames} frames of 32x32", tiny_reel(frames), *flags, "--outputs", "tensors,page")

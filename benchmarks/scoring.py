@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 import transformers
 
-from benchmarks.material import reel, scorer
+from benchmarks.material import reel
 from benchmarks.solver import log_domain_loop
 from benchmarks.timing import DEVICE, side_by_side
 from fzip.batch.job import Job
@@ -26,11 +26,12 @@ _LENGTH, _PAPER_LENGTH, _BARE_PASSES, _ROUNDS = 360, 32, 12, 3
 def _stock_siglip() -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return transformers.SiglipVisionModel.from_pretrained(locate(scorer("paper")).path).to(DEVICE)
+    weights = locate(load_config("paper").scorer)
+    return transformers.SiglipVisionModel.from_pretrained(weights.path).to(DEVICE)
 
 
 def _runner(preset: str, folder: str, outputs: frozenset[str]) -> Runner:
-    config = load_config(preset, scorer=scorer("paper" if preset == "paper" else "default"))
+    config = load_config(preset)
     runner = Runner(Job("score", config, Path(folder), outputs, force=True), lambda _: None)
     runner.run(str(reel(1280, 720, 8)))  # loads the models
     return runner

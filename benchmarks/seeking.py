@@ -20,7 +20,3 @@ def late_range(seconds: int = 600, rounds: int = 3) -> dict[str, float]:
     jobs["early"]()  # loads the weights
     spent = side_by_side(dict(jobs), rounds)
     return spent | {"ratio": spent["late"] / spent["early"]}
-
-
-if __name__ == "__main__":
-    print(late_range())

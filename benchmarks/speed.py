@@ -2,7 +2,7 @@
 
 import torch
 
-from benchmarks import asking, scaling, scoring, solver
+from benchmarks import asking, comparing, scaling, scoring, seeking, solver
 from benchmarks.commands import run_parts
 from benchmarks.timing import DEVICE
 
@@ -17,6 +17,9 @@ if __name__ == "__main__":
             "length": scaling.length,
             "8k": scaling.large_frames,
             "many-frames": scaling.many_frames,
+            "late-range": lambda: print(seeking.late_range()),
             "ask": asking.compare,
+            "compare-excerpt": lambda: print(comparing.excerpt()),
+            "compare-long": lambda: print(comparing.long_pair()),
         }
     )

@@ -11,6 +11,7 @@ from fzip.errors import ConfigError
 
 if TYPE_CHECKING:
     from fzip.evaluation.metrics import Estimate
+    from fzip.evaluation.summary import Table
 
 Manifest = Annotated[
     Path, typer.Argument(help="A CSV or YAML list of labelled clips.", metavar="MANIFEST")
@@ -93,7 +94,15 @@ def evaluate(
     if as_json:
         terminal.print_json(document | {"output_dir": str(folder)})
         return
-    for name, table in document["tables"].items():
+    print_tables(document["tables"])
+    terminal.line("")
+    terminal.line(("Brackets hold 95% intervals over scenes. Results: ", "dim"), str(folder))
+
+
+def print_tables(tables: "dict[str, Table]") -> None:
+    from fzip.cli import terminal
+
+    for name, table in tables.items():
         columns = list(
             dict.fromkeys(c for row in table.values() for c, cell in row.items() if cell)
         )
@@ -108,8 +117,6 @@ def evaluate(
         terminal.table(
             name.replace("_", " "), ["", "clips", *(c.replace("_", " ") for c in columns)], rows
         )
-    terminal.line("")
-    terminal.line(("Brackets hold 95% intervals over scenes. Results: ", "dim"), str(folder))
 
 
 def _cell(estimate: "Estimate | None") -> str:

@@ -42,7 +42,7 @@ def spread_masks(entry: Entry, length: int, scored: np.ndarray, most: int) -> di
     files = entry.masks(length)
     masks = {i: read_mask(files[i], metrics.GRID) for i in scored.tolist() if i in files}
     usable = [index for index, mask in masks.items() if 0 < mask.sum() < mask.size]
-    parts = np.array_split(usable, min(most, len(usable))) if usable else []
+    parts = np.array_split(usable, min(most, len(usable))) if usable and most else []
     return {int(part[len(part) // 2]): masks[part[len(part) // 2]] for part in parts}
 
 
