@@ -3,6 +3,7 @@
 import csv
 import shutil
 import zlib
+from pathlib import Path
 
 from benchmarks.footage import WORK, corpus, footage
 from fzip.common.progress import Monitor
@@ -81,15 +82,17 @@ def ordinary_entries() -> list[Entry]:
     return [e for e in entries if e.label == "authentic" and e.mask is None]
 
 
+def is_tuning(clip: Path) -> bool:
+    """Half of the ordinary clips shape rules and thresholds. The others only measure them."""
+    return zlib.crc32(clip.name.encode()) % 2 == 0
+
+
 def tuning_entries() -> list[Entry]:
-    """Half of the ordinary clips shape rules and thresholds."""
-    return [e for e in ordinary_entries() if zlib.crc32(e.clip.name.encode()) % 2 == 0]
+    return [entry for entry in ordinary_entries() if is_tuning(entry.clip)]
 
 
 def held_out_entries() -> list[Entry]:
-    """The other half only measures them."""
-    tuning = tuning_entries()
-    return [entry for entry in ordinary_entries() if entry not in tuning]
+    return [entry for entry in ordinary_entries() if not is_tuning(entry.clip)]
 
 
 def planted_entries(*, tuning: bool) -> list[Entry]:

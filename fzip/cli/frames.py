@@ -1,6 +1,5 @@
 """`fzip frames`."""
 
-import re
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ import typer
 
 from fzip.cli import options as flag
 from fzip.cli.options import resolve
+from fzip.common.spans import parse_spans
 from fzip.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -79,17 +79,8 @@ def frames(
 
 
 def _parse(text: str) -> "Iterator[int]":
-    """Each number once, rising. It is lazy, so a huge range costs nothing."""
-    bounds = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,12})\s*(?:-\s*(\d{1,12})\s*)?", part)
-        if not match or int(match[2] or match[1]) < int(match[1]):
-            raise ConfigError(
-                f"--frames should be frame numbers and rising ranges, as in 12,36-40, got {text!r}"
-            )
-        bounds.append((int(match[1]), int(match[2] or match[1]) + 1))
-    spans, reached = [], 0
-    for first, stop in sorted(bounds):
-        spans.append(range(max(first, reached), stop))
-        reached = max(reached, stop)
-    return chain.from_iterable(spans)
+    """It is lazy, so a huge range costs nothing."""
+    try:
+        return chain.from_iterable(parse_spans(text))
+    except ValueError as error:
+        raise ConfigError(f"{error}, got {text!r}") from error

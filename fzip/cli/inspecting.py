@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from fzip.config import Config
     from fzip.media.facts.model import FileFacts
 
+_LABEL_WIDTH = 14  # characters
+
 
 def inspect(
     context: typer.Context,
@@ -40,7 +42,6 @@ def inspect(
     """
     from fzip.batch.job import Outcome
     from fzip.cli import terminal
-    from fzip.cli.facts import show_facts
     from fzip.media.facts.credentials import read_trust_list
     from fzip.media.facts.model import CAVEAT
 
@@ -57,7 +58,7 @@ def inspect(
             line = {"input": name, "status": status, "error": None, "error_code": None}
             line["file"] = result.model_dump(mode="json")
             if not as_json:
-                show_facts(name, result)
+                _show(name, result)
         if as_json:
             terminal.print_json(line)
         statuses.add(line["status"])
@@ -79,3 +80,14 @@ def _inspect(name: str, config: "Config") -> "FileFacts | Outcome":
         raise
     except Exception as error:  # one input must not end a batch
         return Outcome.failure(name, f"{name}: {type(error).__name__}: {error}", "internal")
+
+
+def _show(name: str, facts: "FileFacts") -> None:
+    from fzip.cli.terminal import line
+    from fzip.outputs.facts import layout_rows, origin_rows
+
+    line((name, "bold"))
+    for label, text, notable in (*origin_rows(facts), *layout_rows(facts)):
+        shown = (text, "yellow" if notable else "") if text else ("not stated", "dim")
+        line((f"  {label:<{_LABEL_WIDTH}}", "dim"), shown)
+    line()

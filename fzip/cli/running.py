@@ -85,10 +85,11 @@ def run(command: "Command", config: "Config", flags: RunFlags) -> None:
     rows, index = summary.rank(rows), None
     if flags.summary:
         summary.write_csv(Path(flags.summary), rows)
+    part = f"-{flags.shard.replace('/', '-of-')}" if flags.shard else ""
+    page = Path(flags.output, f"index{part}.html")
+    if "page" in outputs and rows and (len(rows) > 1 or page.exists()):
+        summary.write_index(index := page, rows)
     if len(rows) > 1:
-        if "page" in outputs:
-            part = f"-{flags.shard.replace('/', '-of-')}" if flags.shard else ""
-            summary.write_index(index := Path(flags.output, f"index{part}.html"), rows)
         results.show_ranking(rows, flags, index)
     if any(row.status != "ok" for row in rows):
         raise typer.Exit(1)

@@ -102,5 +102,7 @@ def _regularity(values: np.ndarray) -> float:
     power = np.abs(np.fft.rfft(values, _PADDING * len(values))) ** 2 / len(values)
     in_range = np.fft.rfftfreq(_PADDING * len(values)) >= 1 / _PERIODS.max()
     wave = 2 * power[in_range].max() / np.square(values).sum()
-    lags = range(2, round(_PERIODS.max()) + 1)
-    return float(min(1, max(wave, *(correlation(values[k:], values[:-k]) for k in lags))))
+    lags = range(1, round(_PERIODS.max()) + 1)
+    # A series that holds still, as in a freeze, resembles itself at every lag, the first included.
+    smooth, *repeats = (correlation(values[k:], values[:-k]) for k in lags)
+    return float(min(1, max(wave, max(repeats) - max(0, smooth))))

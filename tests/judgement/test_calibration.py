@@ -1,12 +1,32 @@
+import numpy as np
 import pytest
-from fzip.evaluation.calibrate import calibrate_on, save_calibration
-from fzip.findings.calibration import FLOORS, Source, fit_calibration, load_calibration
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 import fzip
 from fzip.common.progress import Monitor
 from fzip.config import load_config
-from fzip.judgement.events import Candidate
-from tests.support import SAMPLES, suspicious
+from fzip.examiners.base import Finding
+from fzip.examiners.jumps import FRAMES_MISSING
+from fzip.examiners.registry import EXAMINERS
+from fzip.judgement.calibrate import Trusted, calibrate_on, fit_calibration
+from fzip.judgement.calibration import Source, load_calibration
+from fzip.judgement.examination import Examination
+from tests.support import ROOT, SAMPLES, suspicious
+
+JUMP = FRAMES_MISSING.threshold
+
+
+def minute(*values):
+    """A minute of trusted footage with a jump of each strength, too far apart to be one run."""
+    jumps = [Finding(FRAMES_MISSING, row, row, v) for row, v in enumerate(values)]
+    return Trusted(Source(name="a", sha256="", seconds=60), 100.0 * np.arange(len(values)), jumps)
+
+
+@pytest.fixture(scope="module")
+def examination():
+    return Examination(load_config(examiners="jumps"))
 
 
 @pytest.mark.parametrize("preset", ["default", "fast"])
@@ -16,18 +36,42 @@ def test_a_shipped_calibration_holds_for_its_preset_and_no_other_settings(clip, 
     assert any("void" in warning and "epsilon" in warning for warning in changed.warnings)
 
 
-def test_thresholds_leave_the_rate_that_was_asked_for():
-    seen = [Candidate("frames_missing", 10 * i, 10 * i, value) for i, value in enumerate([3, 9, 4])]
-    calibration = fit_calibration([seen], [Source(name="a", sha256="", seconds=60)], {}, rate=1)
-    assert calibration.thresholds == FLOORS | {"jump": 4.4}
-    assert (calibration.false_alarms, calibration.false_alarms_per_minute) == (1, 5)
+def test_the_shares_of_the_false_alarms_make_one_whole():
+    thresholds = {kind.threshold for e in EXAMINERS for kind in e.kinds if kind.threshold}
+    assert sum(threshold.share for threshold in thresholds) == pytest.approx(1)
+
+
+@given(st.lists(st.floats(2, 50), max_size=12), st.floats(0, 20))
+def test_a_threshold_leaves_its_share_of_the_rate_and_keeps_its_floor(examination, values, rate):
+    threshold = fit_calibration([minute(*values)], examination, rate).thresholds["jump"]
+    assert threshold >= JUMP.floor
+    assert sum(value >= threshold for value in values) <= rate * JUMP.share
+
+
+def test_the_quoted_rate_is_counted_on_other_clips(examination):
+    calibration = fit_calibration([minute(3)], examination, 0, [minute(2.9, 6.18), minute()])
+    assert calibration.examiners["jumps"].false_alarms == {"jump": [2.0]}
+    assert (calibration.minutes, calibration.false_alarms_per_minute) == (2, 2.4)
+    assert fit_calibration([minute(3), minute(9)], examination, 0).false_alarms == 1
 
 
 def test_own_footage_teaches_what_is_ordinary(tmp_path):
     clip, file = SAMPLES / "deleted.mp4", tmp_path / "mine.yaml"
-    calibration = calibrate_on([clip], load_config("fast"), 0, Monitor())
-    save_calibration(file, calibration)
+    settings = {"config": "fast", "examiners": "jumps"}
+    calibration = calibrate_on([clip], load_config("fast", examiners="jumps"), 0, Monitor())
+    file.write_text(calibration.as_yaml())
     assert load_calibration(str(file)) == calibration
     assert calibration.false_alarms_per_minute >= 60  # three seconds support no finer claim
-    assert suspicious(fzip.score(clip, config="fast"))
-    assert not suspicious(fzip.score(clip, config="fast", calibration=file))
+    assert suspicious(fzip.score(clip, **settings))
+    assert not suspicious(fzip.score(clip, **settings, calibration=file))
+
+
+def test_the_part_for_an_older_examiner_gives_way_to_the_shipped_one(tmp_path, clip):
+    shipped = yaml.safe_load((ROOT / "configs/calibrations/default.yaml").read_text())
+    mine = shipped | {"thresholds": shipped["thresholds"] | {"jump": 99, "freeze": 99}}
+    mine["examiners"]["jumps"]["version"] = 1
+    (file := tmp_path / "mine.yaml").write_text(yaml.safe_dump(mine))
+    result = fzip.score(clip, calibration=file)
+    used = result.report["provenance"]["calibration"]["thresholds"]
+    assert (used["jump"], used["freeze"]) == (shipped["thresholds"]["jump"], 99)
+    assert any("jumps" in warning and "shipped" in warning for warning in result.warnings)
