@@ -1,6 +1,6 @@
 """`make soak`: 1,000 short inputs, a tenth of them bad, in a run that is killed twice.
 
-`inspect` then reads the same inputs. Linux only.
+`inspect` and `compare` then read the same inputs. Linux only.
 """
 
 import json
@@ -12,7 +12,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import fzip
 from benchmarks.commands import FZIP
+from fzip.errors import InputError
 from fzip.media.writer import VideoWriter
 
 _INPUTS, _KILLED_AFTER = 1000, (150, 300)
@@ -52,6 +54,20 @@ def _run(arguments: list[str], kill_after: int | None = None) -> list[dict[str, 
     return lines
 
 
+def _refused_by_compare(paths: list[Path]) -> int:
+    """Each against the one before, in this process, where a leak would add up."""
+    refused, last = 0, paths[-1]
+    for number, path in enumerate(paths):
+        try:
+            assert not fzip.compare(last, path).related
+            last = path
+        except InputError:
+            refused += 1
+        if number % 100 == 50:
+            print(f"compare after {number} inputs: {_megabytes(os.getpid()):.0f} MB", flush=True)
+    return refused
+
+
 def main() -> None:
     with TemporaryDirectory() as inbox, TemporaryDirectory() as out:
         _make_inputs(Path(inbox))
@@ -68,7 +84,8 @@ def main() -> None:
             for each in (lines, _run(["inspect", inbox]))
         )
         assert inspected == scored
-    print(f"{len(results)} whole results, {errors} errors and nothing else; inspect agrees")
+        assert _refused_by_compare(sorted(Path(inbox).iterdir())) == errors
+    print(f"{len(results)} whole results and {errors} errors; inspect and compare agree")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Birth-death transport fused with motion and texture cues. `make fit` refits the weights.
+# Birth-death transport fused with motion and texture cues. `fzip fit` refits the weights.
 method: fused
 scorer: facebook/dinov2-small@ed25f3a31f01632728cabb09d1542f84ab7b0056
 layers: 1

@@ -1,4 +1,4 @@
-# The default method on smaller pictures and one layer, for triage. `make fit` refits the weights.
+# The default method on smaller pictures and one layer, for triage. `fzip fit` refits the weights.
 method: fused
 scorer: facebook/dinov2-small@ed25f3a31f01632728cabb09d1542f84ab7b0056
 layers: 1

@@ -5,6 +5,8 @@ import os
 import numpy as np
 import pytest
 
+import fzip
+from fzip.errors import InputError
 from tests.signing import Authority
 from tests.support import cli, ffmpeg, json_lines, make_clip
 
@@ -60,3 +62,13 @@ def test_score(tmp_path, inbox):
 
 def test_inspect(inbox):
     assert {"ok", "partial", "error"} == survives("inspect", inbox)
+
+
+def test_compare(inbox, clip):
+    refused = 0
+    for path in inbox.iterdir():
+        try:
+            assert fzip.compare(clip, path).summary
+        except InputError:
+            refused += 1
+    assert 0 < refused < _CASES

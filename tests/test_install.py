@@ -11,7 +11,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_scores_with_the_paper_preset(tmp_path, clip, source):
+def test_an_installed_copy_runs_each_main_command(tmp_path, clip, llava, source):
     def run(*command, **options):
         return subprocess.check_output(
             [sys.executable, *map(str, command)], cwd=tmp_path, **options
@@ -25,6 +25,14 @@ def test_an_installed_copy_scores_with_the_paper_preset(tmp_path, clip, source):
     run("-m", "pip", "install", "--no-deps", "--target", "site", package)
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     assert run("-c", "import fzip; print(fzip.__file__)", env=env).startswith(bytes(tmp_path))
-    line = run("site/bin/fzip", "score", clip, "--config", "paper", "--end", 0.3, "--json", env=env)
-    assert (tmp_path / json.loads(line)["output_dir"] / "report.html").exists()
-    assert (tmp_path / "site/fzip/configs/calibrations/default.yaml").exists()
+
+    def fzip(*arguments):
+        return json.loads(run("site/bin/fzip", *arguments, "--json", env=env))
+
+    scored = tmp_path / fzip("score", clip)["output_dir"]
+    assert json.loads((scored / "report.json").read_text())["provenance"]["calibration"]["valid"]
+    pruned = tmp_path / fzip("prune", clip, "--model", llava)["output_dir"]
+    assert (pruned / "tokens.safetensors").exists()
+    assert fzip("inspect", clip)["file"]["software"]
+    compared = tmp_path / fzip("compare", clip, clip)["output_dir"]
+    assert all((folder / "report.html").exists() for folder in (scored, pruned, compared))

@@ -20,7 +20,7 @@ def write_assessment(
     """`bound` is minutes of footage and the false alarms a minute that they support."""
     sentences = [f"fzip examined {_examined(exhibit)}."]
     if searched := any(check.status == "ran" for check in checks.values()):
-        sentences += _describe(events)
+        sentences += _describe(events, exhibit)
     if limits:
         sentences.append(f"The result is inconclusive because {listed(limits)}.")
     if bound and exhibit.measured:
@@ -44,12 +44,17 @@ def _examined(exhibit: Exhibit) -> str:
     return f"{share}{count(coverage.frames, 'frame')} of {size}, {span}{damage}"
 
 
-def _describe(events: list[Event]) -> list[str]:
+def _when(event: Event, exhibit: Exhibit) -> str:
+    whole = [event.start_frame, event.end_frame] == exhibit.clock["index"][[0, -1]].tolist()
+    return "throughout" if whole else f"at {timecode(event.start_time)}"
+
+
+def _describe(events: list[Event], exhibit: Exhibit) -> list[str]:
     sentences = []
     if cuts := [timecode(event.start_time) for event in events if event.kind == "scene_cut"]:
         sentences.append(f"It found {count(len(cuts), 'scene cut')}, at {some(cuts)}.")
     if suspicious := [event for event in ranked(events) if event.suspicious]:
-        named = [f"{e.kind.replace('_', ' ')} at {timecode(e.start_time)}" for e in suspicious]
+        named = [f"{e.kind.replace('_', ' ')} {_when(e, exhibit)}" for e in suspicious]
         sentences.append(
             f"It marks {count(len(named), 'event')} for review: {some(named)}. Such events can "
             "have innocent causes, and none is proof of tampering."

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 import fzip
+from fzip.common.geometry import Box
 from fzip.evaluation.plant import EDITS
 from fzip.evaluation.scene import Scene
 from fzip.judgement.judge import priority
 from fzip.media.writer import VideoWriter
-from tests.support import SAMPLES, pixels, suspicious
+from tests.support import SAMPLES, ffmpeg, pixels, suspicious
 
 
 @pytest.fixture(scope="module")
@@ -18,11 +19,11 @@ def scene():
     return Scene(list(frames), [np.ascontiguousarray(255 - f[::-1, ::-1, ::-1]) for f in frames])
 
 
-def score(frames, folder):
+def score(frames, folder, **settings):
     with VideoWriter(folder / "a.mp4", (480, 270), 24, crf="20", preset="veryfast") as writer:
         for t, frame in enumerate(frames):
             writer.write(np.ascontiguousarray(frame), t / 24)
-    return fzip.score(folder / "a.mp4")
+    return fzip.score(folder / "a.mp4", **settings)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +144,42 @@ def test_an_object_that_walks_in_is_not_suspicious(scene, tmp_path):
     for t in range(20, 48):
         frames[t][90:190, : 5 * (t - 19)] = scene.donor[0][90:190, -5 * (t - 19) :]
     assert not suspicious(score(frames, tmp_path))
+
+
+def test_dropped_frames_leave_a_gap_in_the_timestamps(tmp_path):
+    flags = "-vf", "select='not(between(n,20,22))',scale=320:-2", "-fps_mode", "passthrough"
+    ffmpeg("-i", SAMPLES / "clean.mp4", "-t", 2, *flags, tmp_path / "a.mp4")
+    (gap,) = fzip.score(tmp_path / "a.mp4", examiners="stream").events
+    assert (gap.kind, gap.start_frame, gap.cues) == ("timestamp_gap", 20, {"frames_skipped": 3})
+
+
+def test_new_grain_on_a_key_frame_is_a_pulse(scene, tmp_path):
+    grain = np.random.default_rng(0).normal(0, 10, (2, 270, 480, 1))
+    frames = (scene.frames[0] + grain).clip(0, 255).astype(np.uint8).repeat(20, 0)
+    with VideoWriter(tmp_path / "a.mp4", (480, 270), 24, crf="18", g="20") as writer:
+        for t, frame in enumerate(frames):
+            writer.write(frame, t / 24)
+    events = fzip.score(tmp_path / "a.mp4", examiners="jumps").events
+    assert [(event.kind, event.start_frame) for event in events] == [("key_frame_pulse", 20)]
+
+
+def test_a_region_that_boils_is_inconsistent(scene, tmp_path):
+    frames, rng = np.array(scene.frames[:48]), np.random.default_rng(0)
+    for frame in frames[12:36]:
+        x, y = rng.integers(0, 150, 2)
+        frame[90:170, 200:280] = scene.donor[0][y : y + 80, x : x + 80]
+    events = score(frames, tmp_path, examiners="lasting").events
+    assert {event.kind for event in events} == {"region_inconsistent"}
+    assert Box(*events[0].box).overlap(Box(200, 90, 280, 170)) > 0.3
+
+
+def test_a_patch_that_fades_into_a_still_scene_is_found(scene, tmp_path):
+    frames = np.array([scene.frames[0]] * 40, float)
+    share = np.clip((np.arange(40) - 15) / 8, 0, 1)[:, None, None, None]
+    place = np.s_[..., 150:240, 200:300, :]
+    frames[place] += share * (scene.donor[0][20:110, 100:200] - frames[place])
+    ((kind, frame),) = suspicious(score(frames.astype(np.uint8), tmp_path))
+    assert kind == "region_fades" and 15 <= frame <= 23
 
 
 def test_a_pop_in_has_its_box(pop_in):

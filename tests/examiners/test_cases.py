@@ -1,0 +1,63 @@
+"""Small real inputs with a known right result. The cases' README says how each was made."""
+
+import pytest
+
+import fzip
+from fzip.common.geometry import Box
+
+CAT = 290, 30, 370, 110
+
+
+def kinds_at(result, frame):
+    return {event.kind for event in result.events if event.start_frame == frame}
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "noted"),
+    [
+        ("01-night-mode", None, None),
+        ("02-exposure-steps", None, None),
+        ("03-half-frame-flash", 20, "flash"),
+        ("04-animated-on-threes", None, None),
+        ("05-car-enters-on-last-frame", None, None),
+        ("05-car-enters-on-last-two-frames", None, None),
+        ("06-still-bottles", None, None),
+        ("07-slide-show", 66, "scene_cut"),
+        ("08-punch-in", 20, "reframe"),
+    ],
+)
+def test_an_innocent_thing_is_not_suspicious(cases, name, frame, noted):
+    result = fzip.score(cases / f"{name}.mp4")
+    assert [event for event in result.events if event.suspicious] == []
+    assert noted is None or noted in kinds_at(result, frame)
+    assert "compressed" not in result.assessment
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds", "starts", "ends", "box", "beside"),
+    [
+        ("19-patch-starts-on-cut", "region_pinned", (15, 15), (44, 45), CAT, (15, "scene_cut")),
+        ("19-patch-from-cut-to-end", "region_pinned", (15, 15), (44, 44), CAT, (15, "scene_cut")),
+        ("20-loop-with-damaged-frame", "frames_looped", (45, 45), (79, 79), None,
+         (61, "decoder_damage")),
+        ("21-pasted-portrait", "region_appears", (20, 20), (20, 20), (290, 30, 370, 130), None),
+        ("22-patch-fades-in", "region_fades region_pinned", (16, 23), (16, 39), CAT, None),
+        ("23-cut-under-cross-fade-standing", "join_hidden", (21, 27), (22, 28), None, None),
+        ("23-cut-under-cross-fade-talking", "join_hidden", (21, 27), (22, 28), None, None),
+        ("24-cloned-region", "region_cloned", (0, 0), (39, 39), (195, 120, 305, 220), None),
+        ("25-slowed-by-repeats", "speed_changed", (15, 25), (46, 56), None, None),
+        ("25-slowed-by-blending", "speed_changed", (15, 25), (46, 56), None, None),
+        ("25-sped-up", "speed_changed", (15, 25), (38, 48), None, None),
+    ],
+)  # fmt: skip
+def test_an_edit_is_named_dated_and_placed(cases, name, kinds, starts, ends, box, beside):
+    result = fzip.score(cases / f"{name}.mp4")
+    assert any(
+        event.suspicious
+        and event.kind in kinds.split()
+        and starts[0] <= event.start_frame <= starts[1]
+        and ends[0] <= event.end_frame <= ends[1]
+        and (box is None or Box(*event.box).overlap(Box(*box)) > 0.4)
+        for event in result.events
+    ), result.events
+    assert beside is None or beside[1] in kinds_at(result, beside[0])

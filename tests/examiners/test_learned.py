@@ -1,0 +1,54 @@
+"""The shipped heads, on real clips that trained nothing."""
+
+import numpy as np
+import pytest
+
+import fzip
+from fzip.errors import ConfigError
+from fzip.evaluation.manifest import read_mask
+from fzip.evaluation.metrics import GRID, centre_matched_auc, on_grid
+from tests.support import SAMPLES, ffmpeg, make_clip
+
+LEARNED = {"examiners": "fill,synthesis", "fps": 2, "end": 3}
+
+
+def score_of(clip, examiner):
+    return fzip.score(clip, **LEARNED).report["checks"][examiner]["score"]
+
+
+def test_removals_by_an_unseen_tool_are_marked_in_place(footage):
+    located, kinds = [], set()
+    for folder in sorted((footage / "removal").glob("*/")):
+        result = fzip.score(folder / "removed.mp4", **LEARNED)
+        mask = read_mask(sorted((folder / "mask").iterdir())[result.frame_index[1]], GRID)
+        located.append(centre_matched_auc(on_grid(np.asarray(result.score[1])), mask))
+        kinds |= {event.kind for event in result.events if event.box}
+    assert np.mean(located) > 0.7 and kinds == {"region_filled"}
+
+
+def test_generated_clips_outscore_camera_clips(footage):
+    made, shot = (sorted((footage / name).glob("*.mp4"))[:6] for name in ("generated", "authentic"))
+    scores = [[score_of(clip, "synthesis") for clip in clips] for clips in (made, shot)]
+    assert np.greater.outer(*scores).mean() > 0.75
+    (event,) = fzip.score(made[np.argmax(scores[0])], **LEARNED | {"examiners": "synthesis"}).events
+    assert (event.kind, event.start_frame, event.box) == ("looks_generated", 0, None)
+
+
+@pytest.mark.parametrize(("size", "reason"), [("96x64", "under 144"), ("320x240", "drawn")])
+def test_outside_their_domain_they_abstain_and_still_give_a_score(tmp_path, size, reason):
+    result = fzip.score(make_clip(tmp_path / "a.mp4", size=size), **LEARNED)
+    for name in ("fill", "synthesis"):
+        check = result.report["checks"][name]
+        assert check["status"] == "skipped" and reason in check["reason"]
+        assert np.isfinite(check["score"]) and check["looks_for"] in result.assessment
+    assert not result.events
+
+
+def test_they_abstain_on_a_still(tmp_path):
+    ffmpeg("-i", SAMPLES / "clean.mp4", "-frames:v", 1, tmp_path / "a.png")
+    assert "stills" in fzip.score(tmp_path / "a.png").report["checks"]["synthesis"]["reason"]
+
+
+def test_a_file_that_holds_no_heads_is_refused(clip):
+    with pytest.raises(ConfigError, match="cannot read the heads"):
+        fzip.score(clip, heads=str(clip))
