@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/fzip prune sample_videos/pop_in.mp4 --ratio 0.25
 
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -24,8 +24,9 @@ lint: $(READY)
 	$(BIN)/mypy
 
 # PARTS picks some of a script's parts, as in `make bench PARTS="solver score"`.
+# Idle threads sleep, as they do under the `fzip` command.
 bench: $(READY)
-	$(BIN)/python -m benchmarks.speed $(PARTS)
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/python -m benchmarks.speed $(PARTS)
 
 eval: $(READY)
 	$(BIN)/python -m benchmarks.accuracy $(PARTS)

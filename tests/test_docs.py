@@ -56,7 +56,9 @@ def test_every_name_is_documented(page, names):
 
 
 def test_the_example_examiner_works(tmp_path):
-    (code,) = re.findall(r"^```py\n(.*?)^```", (ROOT / "docs/extending.md").read_text(), re.M | re.S)
+    (code,) = re.findall(
+        r"^```py\n(.*?)^```", (ROOT / "docs/extending.md").read_text(), re.M | re.S
+    )
     assert code.count("\n") < 60
     exec(code, names := {})
     frames = pixels(SAMPLES / "clean.mp4")[:30]

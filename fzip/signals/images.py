@@ -54,7 +54,8 @@ def blur(maps: Tensor, sigma: float) -> Tensor:
 
 def warp(images: Tensor, flow: Tensor) -> Tensor:
     """Fetch each pixel of [B, C, H, W] from where `flow` [B, 2, H, W], in frame sizes, points."""
-    source = _pixel_centres(*images.shape[-2:], images.device) + 2 * flow.permute(0, 2, 3, 1)
+    centres = _pixel_centres(*images.shape[-2:], images.device)
+    source = centres.add(flow, alpha=2).permute(0, 2, 3, 1)
     return F.grid_sample(images, source, padding_mode="border", align_corners=False)
 
 
@@ -81,4 +82,4 @@ def _gaussian(size: int, sigma: float, device: torch.device) -> Tensor:
 @cache
 def _pixel_centres(height: int, width: int, device: torch.device) -> Tensor:
     x, y = ((2 * torch.arange(n, device=device) + 1) / n - 1 for n in (width, height))
-    return torch.stack(torch.meshgrid(x, y, indexing="xy"), -1)
+    return torch.stack(torch.meshgrid(x, y, indexing="xy"))

@@ -50,8 +50,13 @@ def transport_scores(
         raise ConfigError(f"iterations must be at least 1, got {iterations}")
     if not (0 <= birth_cost < math.inf and 0 <= death_cost < math.inf):
         raise ConfigError(f"costs must be 0 or more, got {birth_cost} and {death_cost}")
-    z = normalise(tokens)
-    return transport(z[:-1], z[1:], epsilon, iterations, birth_cost, death_cost)
+    # A block at a time, so that the unit tokens are still in the cache when they are multiplied.
+    pairs, solver = _pairs_in_a_block(tokens), (epsilon, iterations, birth_cost, death_cost)
+    blocks = (
+        normalise(tokens[t : t + pairs + 1]) for t in range(0, max(1, len(tokens) - 1), pairs)
+    )
+    parts = [vars(transport(z[:-1], z[1:], *solver)).values() for z in blocks]
+    return TransportScores(*map(torch.cat, zip(*parts, strict=True)))
 
 
 def normalise(tokens: Tensor) -> Tensor:
@@ -71,16 +76,20 @@ def transport(
     """Steps 2 to 4 for unit tokens `before` and `after`, each [P, N, D]."""
     underflows = max(_MAX_COST, birth_cost + death_cost) / epsilon > _MAX_EXPONENT
     solve = partial(_solve_in_logs if underflows else _solve, epsilon=epsilon, steps=iterations)
-    budget = _BLOCK_BYTES_CPU if before.is_cpu else _BLOCK_BYTES_GPU
-    pairs = max(1, budget // (before.shape[1] ** 2 * before.element_size()))
+    pairs, one = _pairs_in_a_block(before), before.new_ones(())
     with torch.autocast(before.device.type, enabled=False):
         blocks = [
-            solve((a @ b.mT).neg_().add_(1).clamp_(min=0), birth_cost, death_cost)
+            solve(one.baddbmm(a, b.mT, alpha=-1).clamp_(min=0), birth_cost, death_cost)
             for a, b in zip(before.split(pairs), after.split(pairs), strict=True)
         ]
     cost, birth, death = (torch.cat(parts).squeeze(1) for parts in zip(*blocks, strict=True))
     # The last half-step fits the columns, so before convergence a row can overshoot its mass.
     return TransportScores(cost, birth.clamp(max=1), death.clamp(max=1))
+
+
+def _pairs_in_a_block(tokens: Tensor) -> int:
+    budget = _BLOCK_BYTES_CPU if tokens.is_cpu else _BLOCK_BYTES_GPU
+    return max(1, budget // (tokens.shape[1] ** 2 * torch.float32.itemsize))
 
 
 def _solve(
