@@ -98,7 +98,7 @@ def _held_out_removals() -> list[Entry]:
 
 
 @torch.no_grad()
-def measure(patches: int = 40, removals: int = 24) -> None:
+def measure(patches: int = 40, removals: int = 18) -> None:
     """Means and their standard errors, on clips that shaped no rule."""
     rig, figures = _Rig(), defaultdict[str, list[float]](list)
     clips = long_enough("web", tuning=False)

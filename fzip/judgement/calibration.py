@@ -131,7 +131,7 @@ def load_standard(
         return None
     chosen = load_calibration(config.calibration)
     shipped = load_calibration(config.preset if _shipped(config.preset) else "default")
-    applied, thresholds, replaced, void = {}, {}, [], set[str]()
+    applied, thresholds, replaced, void = {}, dict[str, float](), [], set[str]()
     for examiner in (examiner for examiner in examiners if examiner.thresholds):
         source = chosen
         fits_better = chosen.differs(examiner, settings) and not shipped.differs(examiner, settings)

@@ -66,7 +66,7 @@ class MemoryVideo(Video):
         """Of their size and rate, and then their RGB bytes."""
         digest = hashlib.sha256(f"{self.info.width}x{self.info.height}@{self.info.fps}".encode())
         for rgb in self._pictures:
-            digest.update(rgb)
+            digest.update(rgb.data)
         return digest.hexdigest()
 
     def verify_unchanged(self) -> None:

@@ -84,10 +84,11 @@ def _top_moments(frames: np.ndarray, damaged: np.ndarray) -> list[Moment]:
     return moments
 
 
-def _provenance(judgement: Judgement, examination: Examination) -> Provenance:
-    models, standard = examination.models, judgement.standard
-    calibration = standard and CalibrationUsed(
-        name=str(examination.config.calibration),
+def _calibration(judgement: Judgement, name: str) -> CalibrationUsed | None:
+    if (standard := judgement.standard) is None:
+        return None
+    return CalibrationUsed(
+        name=name,
         sha256=standard.chosen.sha256,
         thresholds=standard.thresholds,
         minutes=standard.chosen.minutes,
@@ -95,6 +96,10 @@ def _provenance(judgement: Judgement, examination: Examination) -> Provenance:
         valid=not judgement.void,
         shipped_for=standard.replaced,
     )
+
+
+def _provenance(judgement: Judgement, examination: Examination) -> Provenance:
+    models = examination.models
     return Provenance(
         versions=_versions(),
         models={
@@ -112,7 +117,7 @@ def _provenance(judgement: Judgement, examination: Examination) -> Provenance:
         dtype=str(models.dtype).removeprefix("torch."),
         deep_dtype=str(models.deep_dtype).removeprefix("torch."),
         settings=examination.config.model_dump(),
-        calibration=calibration,
+        calibration=_calibration(judgement, str(examination.config.calibration)),
     )
 
 

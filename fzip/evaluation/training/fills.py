@@ -40,9 +40,8 @@ def _strayed(rgb: np.ndarray, block: float, stray: float, rng: np.random.Generat
     """Each piece of the picture, fetched from a little way off."""
     height, width = rgb.shape[:2]
     pieces = rng.normal(0, stray, (2, int(height / block) + 2, int(width / block) + 2))
-    y, x = np.indices((height, width), np.float32) + np.float32(
-        [cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST) for plane in pieces]
-    )
+    offsets = [cv2.resize(p, (width, height), interpolation=cv2.INTER_NEAREST) for p in pieces]
+    y, x = np.indices((height, width), np.float32) + np.array(offsets, np.float32)
     return cv2.remap(rgb, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
