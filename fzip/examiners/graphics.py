@@ -99,9 +99,9 @@ def is_flat(picture: np.ndarray, filled: np.ndarray) -> bool:
 
 
 def _is_shaded(picture: np.ndarray, inside: np.ndarray) -> bool:
-    """Whether the colour varies away from hard edges, which in a drawing it does not."""
-    variation = local_range(picture, 5)
-    shaded = (variation > _RIPPLED) & ~widen(variation > _EDGE, _RIPPLE_REACH)
+    """Whether brightness varies away from hard edges. A codec smears colour even in a drawing."""
+    variation = cv2.morphologyEx(grey(picture), cv2.MORPH_GRADIENT, np.ones((5, 5)))
+    shaded = (variation > _RIPPLED) & ~widen(local_range(picture, 5) > _EDGE, _RIPPLE_REACH)
     return bool((shaded & inside).sum() > _MAX_SHADED * inside.sum())
 
 

@@ -42,6 +42,7 @@ _MIN_STEP, _AS_LIVELY = 0.7, 0.6  # grey levels; of the stretch's step
 _NOISE = {"uneven_motion": 0.08, "uneven_sharpness": 0.012}
 _USUAL = 0.7  # the quantile that is a deviation, and that a stray repeat does not raise
 _MIN_RHYTHM = 2.0  # times that noise
+_CHANCE = 0.4  # of a short series passes for one wave when it is only a jump or two
 
 
 class Pace(Examiner):
@@ -98,11 +99,12 @@ def _rhythms(motion: Motion, name: str, values: np.ndarray, offset: int) -> Iter
 
 
 def _regularity(values: np.ndarray) -> float:
-    """From 0 to 1: the share of a series that is one wave, or that repeats after a few frames."""
+    """From 0 to 1: how far beyond chance a series is one wave, or repeats after a few frames."""
     power = np.abs(np.fft.rfft(values, _PADDING * len(values))) ** 2 / len(values)
     in_range = np.fft.rfftfreq(_PADDING * len(values)) >= 1 / _PERIODS.max()
     wave = 2 * power[in_range].max() / np.square(values).sum()
     lags = range(1, round(_PERIODS.max()) + 1)
     # A series that holds still, as in a freeze, resembles itself at every lag, the first included.
     smooth, *repeats = (correlation(values[k:], values[:-k]) for k in lags)
-    return float(min(1, max(wave, max(repeats) - max(0, smooth))))
+    share = max(wave, max(repeats) - max(0, smooth))
+    return float(np.clip((share - _CHANCE) / (1 - _CHANCE), 0, 1))

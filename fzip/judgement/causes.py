@@ -16,7 +16,7 @@ _BEYOND_DAMAGE = {Nature.REPLAY, Nature.TRAIT}
 
 def resolve(findings: list[Finding], times: np.ndarray) -> list[Finding]:
     """`findings` have passed their thresholds; `times` are the rows' seconds."""
-    return _folded(_joined(unexplained(findings, findings)), times)
+    return _folded(_joined(_less_stays(unexplained(findings, findings))), times)
 
 
 def unexplained(findings: list[Finding], causes: Iterable[Finding]) -> list[Finding]:
@@ -35,6 +35,17 @@ def unexplained(findings: list[Finding], causes: Iterable[Finding]) -> list[Find
             found.kind.nature in _BEYOND_DAMAGE
             or damaged.isdisjoint(range(found.start, found.end + 1))
         )
+    ]
+
+
+def _less_stays(findings: list[Finding]) -> list[Finding]:
+    """A patch that was seen to pop in is not reported again for staying."""
+    pops = [f for f in findings if f.kind.nature == Nature.POP and f.kind.suspicious]
+    return [
+        found
+        for found in findings
+        if not (found.kind.nature == Nature.OVERLAY and found.kind.suspicious)
+        or not any(pop.start == found.start and pop.overlaps(found) for pop in pops)
     ]
 
 

@@ -49,4 +49,4 @@ def test_the_control_exposes_labels_that_size_gives_away():
         ]
 
     row = separation(results("generated", 512), results("authentic", 640), "synthesis")
-    assert (row["examiner_auc"].value, row["size_rate_length_auc"].value) == (0.5, 1)
+    assert (row["examiner_auc"]["value"], row["size_rate_length_auc"]["value"]) == (0.5, 1)

@@ -8,9 +8,14 @@ import fzip
 from fzip.common.geometry import Box
 from fzip.evaluation.plant import EDITS
 from fzip.evaluation.scene import Scene
+from fzip.examiners.learned import Learned
+from fzip.examiners.registry import EXAMINERS
 from fzip.judgement.judge import priority
 from fzip.media.writer import VideoWriter
-from tests.support import SAMPLES, ffmpeg, pixels, suspicious
+from tests.support import SAMPLES, cli, ffmpeg, pixels, suspicious
+
+# The scene is rendered, so the examiners that were trained on photographs are left out.
+RULES = ",".join(e.name for e in EXAMINERS if not issubclass(e, Learned))
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +28,7 @@ def score(frames, folder, **settings):
     with VideoWriter(folder / "a.mp4", (480, 270), 24, crf="20", preset="veryfast") as writer:
         for t, frame in enumerate(frames):
             writer.write(np.ascontiguousarray(frame), t / 24)
-    return fzip.score(folder / "a.mp4", **settings)
+    return fzip.score(folder / "a.mp4", **{"examiners": RULES} | settings)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +173,9 @@ def test_a_region_that_boils_is_inconsistent(scene, tmp_path):
     for frame in frames[12:36]:
         x, y = rng.integers(0, 150, 2)
         frame[90:170, 200:280] = scene.donor[0][y : y + 80, x : x + 80]
-    events = score(frames, tmp_path, examiners="lasting").events
+    run = cli("calibrate", SAMPLES / "clean.mp4", "-o", mine := tmp_path / "mine.yaml")
+    assert run.returncode == 0, run.stderr  # the shipped threshold allows for water and crowds
+    events = score(frames, tmp_path, examiners="lasting", calibration=str(mine)).events
     assert {event.kind for event in events} == {"region_inconsistent"}
     assert Box(*events[0].box).overlap(Box(200, 90, 280, 170)) > 0.3
 

@@ -7,7 +7,7 @@ import fzip
 from fzip.errors import ConfigError
 from fzip.evaluation.manifest import read_mask
 from fzip.evaluation.metrics import GRID, centre_matched_auc, on_grid
-from tests.support import SAMPLES, ffmpeg, make_clip
+from tests.support import SAMPLES, ffmpeg
 
 LEARNED = {"examiners": "fill,synthesis", "fps": 2, "end": 3}
 
@@ -34,9 +34,12 @@ def test_generated_clips_outscore_camera_clips(footage):
     assert (event.kind, event.start_frame, event.box) == ("looks_generated", 0, None)
 
 
-@pytest.mark.parametrize(("size", "reason"), [("96x64", "under 144"), ("320x240", "drawn")])
-def test_outside_their_domain_they_abstain_and_still_give_a_score(tmp_path, size, reason):
-    result = fzip.score(make_clip(tmp_path / "a.mp4", size=size), **LEARNED)
+@pytest.mark.parametrize(
+    ("source", "reason"), [("testsrc2=s=96x64", "under 144"), ("smptebars=s=320x240", "drawn")]
+)
+def test_outside_their_domain_they_abstain_and_still_give_a_score(tmp_path, source, reason):
+    ffmpeg("-f", "lavfi", "-i", source, "-t", 1, tmp_path / "a.mp4")
+    result = fzip.score(tmp_path / "a.mp4", **LEARNED)
     for name in ("fill", "synthesis"):
         check = result.report["checks"][name]
         assert check["status"] == "skipped" and reason in check["reason"]

@@ -64,7 +64,7 @@ def test_a_break_is_placed_and_is_no_alarm(tmp_path, picture, kind):
 
 def test_a_break_supports_an_event_at_the_same_moment(tmp_path):
     def event(path):
-        return next(e for e in fzip.score(path, config="fast").events if e.suspicious)
+        return next(e for e in fzip.score(path, examiners="jumps,sound").events if e.suspicious)
 
     silent = event(SAMPLES / "deleted.mp4")
     sound = edited(hum(3), "sound_splice", silent.start_time)

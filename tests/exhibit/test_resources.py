@@ -87,5 +87,7 @@ def test_prune_decodes_its_input_at_most_twice(tmp_path, llava, monkeypatch, con
             yield frame
 
     monkeypatch.setattr(Decoder, "_decode", counted)
-    fzip.prune(make_clip(tmp_path / "a.mp4", "-g 10", frames=60), config=config, model=llava)
+    clip = make_clip(tmp_path / "a.mp4", "-g 10", frames=60)
+    # Other examiners also seek to their findings, and a test pattern is full of them.
+    fzip.prune(clip, config=config, model=llava, examiners="repeats")
     assert 0 < len(decoded) <= 2 * 60
