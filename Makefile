@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: install demo test lint bench eval fit soak fuzz schema
+.PHONY: install demo test test-all lint bench eval fit soak fuzz schema
 
 install: $(READY)
 
@@ -16,7 +17,10 @@ demo: $(READY)
 	$(BIN)/fzip prune sample_videos/pop_in.mp4 --ratio 0.25
 
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test-all: $(READY)
+	$(PYTEST)
 
 lint: $(READY)
 	$(BIN)/ruff check .

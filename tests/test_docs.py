@@ -17,6 +17,7 @@ from tests.support import ROOT, SAMPLES, pixels, suspicious
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 KINDS = [kind.name for examiner in EXAMINERS for kind in examiner.kinds]
+SLOW = {"README", "batches", "formats", "reports"}  # other tests run the same commands
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
@@ -24,7 +25,13 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.stem in SLOW else [])
+        for page in filter(examples, PAGES)
+    ],
+)
 def test_the_examples_run(tmp_path, page):
     shutil.copytree(SAMPLES, tmp_path / SAMPLES.name)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

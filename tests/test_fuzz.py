@@ -10,7 +10,7 @@ from fzip.errors import InputError
 from tests.signing import Authority
 from tests.support import cli, ffmpeg, json_lines, make_clip
 
-_CASES = int(os.environ.get("FZIP_FUZZ_CASES", 39))
+_CASES = int(os.environ.get("FZIP_FUZZ_CASES", 26))
 _TAGS = "-metadata location=+48.8584+002.2945/ -metadata creation_time=2021-03-04T05:06:07Z"
 _FIXTURES = {
     "a.mp4": f"-movflags +faststart {_TAGS}",

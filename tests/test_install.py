@@ -10,7 +10,7 @@ import pytest
 from tests.support import ROOT
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_an_installed_copy_runs_each_main_command(tmp_path, clip, llava, source):
     def run(*command, **options):
         return subprocess.check_output(

@@ -18,6 +18,7 @@ def sources(tmp_path_factory):
     return [folder / "land.mp4", make_clip(folder / "pattern.mp4", frames=60)]
 
 
+@pytest.mark.slow
 def test_planting_is_seeded_and_every_edit_has_a_twin(sources, tmp_path):
     def planted(name, seed):
         entries = read_manifest(plant(sources, tmp_path / name, Monitor(), seed=seed)[0])

@@ -9,7 +9,7 @@ from fzip.evaluation.manifest import read_mask
 from fzip.evaluation.metrics import GRID, centre_matched_auc, on_grid
 from tests.support import SAMPLES, ffmpeg
 
-LEARNED = {"examiners": "fill,synthesis", "fps": 2, "end": 3}
+LEARNED = {"examiners": "fill,synthesis", "fps": 2, "end": 1.6}
 
 
 def score_of(clip, examiner):

@@ -30,7 +30,9 @@ def pot_scores(pair, epsilon, birth_cost, death_cost):
     return (plan * cost)[:n, :n].sum(0), plan[n, :n], plan[:n, n]
 
 
-@pytest.mark.parametrize("epsilon", [0.01, 0.024, 0.025, 0.1, 1.0])
+@pytest.mark.parametrize(
+    "epsilon", [*(pytest.param(e, marks=pytest.mark.slow) for e in (0.01, 0.025)), 0.024, 0.1, 1.0]
+)
 @pytest.mark.parametrize("costs", [(0.35, 0.35), (0.1, 0.8)])
 def test_agrees_with_pot_at_convergence(epsilon, costs):
     tokens = drifting(1, frames=2)
