@@ -96,10 +96,10 @@ def held_out_entries() -> list[Entry]:
 
 
 def planted_entries(*, tuning: bool) -> list[Entry]:
-    """Edits planted in every third ordinary clip of one half. Delete the folder to plant again."""
+    """Edits planted in every fourth ordinary clip of one half. Delete the folder to plant again."""
     folder = WORK / ("planted-tuning" if tuning else "planted-held-out")
     if not (folder / "manifest.csv").exists():
         shutil.rmtree(folder, ignore_errors=True)
         clips = [entry.clip for entry in (tuning_entries() if tuning else held_out_entries())]
-        plant(clips[::3], folder, Monitor(), kinds=_PLANTED)
+        plant(clips[::4], folder, Monitor(), kinds=_PLANTED)
     return read_manifest(folder / "manifest.csv")

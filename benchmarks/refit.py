@@ -9,7 +9,7 @@ from fzip.evaluation.manifest import Entry
 from fzip.judgement.calibrate import Trusted, fit_calibration, observe
 from fzip.judgement.examination import Examination
 
-_RATE = 1.9  # alarms a minute on the tuning half; other footage gives somewhat more
+_RATE = 2.0  # alarms a minute on the tuning half; other footage gives somewhat more
 
 
 def _observed(entries: list[Entry], preset: str) -> list[Trusted]:

@@ -12,7 +12,7 @@ from fzip.examiners.learned import Learned
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.glimpses import Glimpse
 
-FILL = Threshold("fill", floor=0.36, share=0.12)
+FILL = Threshold("fill", floor=0.36, share=0.1075)
 REGION_FILLED = Kind(
     "region_filled",
     "A region looks painted in throughout a shot, as where an object was removed",

@@ -24,7 +24,7 @@ from fzip.exhibit.motion import Motion
 from fzip.exhibit.pops import find_pop
 from fzip.exhibit.spikes import Spike, find_spikes
 
-JUMP = Threshold("jump", floor=1.8, share=0.4)
+JUMP = Threshold("jump", floor=1.8, share=0.32)
 _LOCAL = frozenset({Nature.POP, Nature.UNREST})
 FRAMES_MISSING = Kind(
     "frames_missing",
