@@ -1,4 +1,4 @@
-"""The figures of docs/compare.md: how well `fzip compare` finds known edits, and how fast."""
+"""How well `fzip compare` finds known edits, and how fast."""
 
 import json
 import zlib
