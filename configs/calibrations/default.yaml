@@ -1,14 +1,14 @@
 format_version: 1
 thresholds: {freeze: 8.06, loop: 2.3, jump: 2.31, region: 2.5, map: 14.77, shake: 1.45,
-  pinned: 4.0, dissolve: 1.42, fade_in: 2.0, pace: 1.6, clone: 4.85, fill: 0.43, synthesis: 1.01}
+  pinned: 4.0, dissolve: 1.42, fade_in: 2.0, pace: 1.6, clone: 4.85, fill: 0.36, synthesis: 1.01}
 minutes: 9.459
-false_alarms: 25
-false_alarms_per_minute: 3.7
+false_alarms: 18
+false_alarms_per_minute: 2.9
 examiners:
   repeats:
     version: 2
     false_alarms:
-      freeze: [6.68, 23.29]
+      freeze: []
       loop: []
   jumps:
     version: 2
@@ -17,7 +17,7 @@ examiners:
   regions:
     version: 2
     false_alarms:
-      region: [1.8, 2.09, 2.51]
+      region: []
   lasting:
     version: 2
     false_alarms:
@@ -25,16 +25,16 @@ examiners:
   shaking:
     version: 2
     false_alarms:
-      shake: [1.16, 1.51]
+      shake: []
   pinned:
     version: 1
     false_alarms:
-      pinned: [1.08]
+      pinned: []
   dissolves:
     version: 1
     false_alarms:
       dissolve: []
-      fade_in: [1.02]
+      fade_in: []
   pace:
     version: 1
     false_alarms:
@@ -42,11 +42,11 @@ examiners:
   cloning:
     version: 1
     false_alarms:
-      clone: [1.01, 1.01]
+      clone: []
   fill:
     version: 1
     false_alarms:
-      fill: [1.0, 1.04, 1.06, 1.12, 1.13, 1.15, 1.21, 1.25, 1.33]
+      fill: [1.04, 1.14]
   synthesis:
     version: 1
     false_alarms:

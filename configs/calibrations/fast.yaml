@@ -1,14 +1,14 @@
 format_version: 1
 thresholds: {freeze: 9.01, loop: 2.3, jump: 2.19, region: 5.24, map: 14.06, shake: 1.0,
-  pinned: 4.0, dissolve: 1.2, fade_in: 3.02, pace: 1.6, clone: 4.0, fill: 0.41, synthesis: 1.0}
+  pinned: 4.0, dissolve: 1.2, fade_in: 3.02, pace: 1.6, clone: 4.0, fill: 0.33, synthesis: 1.0}
 minutes: 9.459
-false_alarms: 28
-false_alarms_per_minute: 4.1
+false_alarms: 25
+false_alarms_per_minute: 3.7
 examiners:
   repeats:
     version: 2
     false_alarms:
-      freeze: [5.61, 19.3]
+      freeze: []
       loop: []
   jumps:
     version: 2
@@ -17,23 +17,23 @@ examiners:
   regions:
     version: 2
     false_alarms:
-      region: [1.03, 1.26, 1.6]
+      region: []
   lasting:
     version: 2
     false_alarms:
-      map: [1.08]
+      map: []
   shaking:
     version: 2
     false_alarms:
-      shake: [1.45]
+      shake: []
   pinned:
     version: 1
     false_alarms:
-      pinned: [1.34]
+      pinned: []
   dissolves:
     version: 1
     false_alarms:
-      dissolve: [1.01, 1.11, 1.15]
+      dissolve: []
       fade_in: []
   pace:
     version: 1
@@ -42,11 +42,11 @@ examiners:
   cloning:
     version: 1
     false_alarms:
-      clone: [1.21, 1.21]
+      clone: []
   fill:
     version: 1
     false_alarms:
-      fill: [1.03, 1.06, 1.13, 1.15, 1.19, 1.31]
+      fill: [1.01, 1.04, 1.19]
   synthesis:
     version: 1
     false_alarms:

@@ -11,7 +11,7 @@ from fzip.examiners.graphics import grey, holds_graphics, local_range
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.glimpses import Glimpse
 
-CLONE = Threshold("clone", floor=4.0, share=0.005)
+CLONE = Threshold("clone", floor=4.0, share=0.01)
 REGION_CLONED = Kind(
     "region_cloned",
     "This region and another hold the same picture, so one of them may be a copy",

@@ -27,8 +27,8 @@ from fzip.examiners.ordinary import CAPTION_OR_LOGO, FLASH, discount_habits
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-DISSOLVE = Threshold("dissolve", floor=1.2, share=0.005)
-FADE_IN = Threshold("fade_in", floor=2.0, share=0.005)
+DISSOLVE = Threshold("dissolve", floor=1.2, share=0.01)
+FADE_IN = Threshold("fade_in", floor=2.0, share=0.01)
 _SIDE_EFFECTS = frozenset({Nature.POP, Nature.JUMP, Nature.UNREST})
 JOIN_HIDDEN = Kind(
     "join_hidden",

@@ -12,7 +12,7 @@ from fzip.examiners.learned import Learned
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.glimpses import Glimpse
 
-FILL = Threshold("fill", floor=0.36, share=0.1075)
+FILL = Threshold("fill", floor=0.28, share=0.01)
 REGION_FILLED = Kind(
     "region_filled",
     "A region looks painted in throughout a shot, as where an object was removed",
@@ -22,6 +22,7 @@ REGION_FILLED = Kind(
 _SMOOTHING = 1.3  # tokens: one by itself is noisy, and a fill covers several
 _WINDOW = 8  # glimpses of a long shot that are judged together
 _LUCK = 0.15  # by which one glimpse's peak overstates; n of them overstate by an n-th of it
+_BACKDROP = 0.5  # of a map's median is no evidence: a bare scene looks filled all over
 _MEMORY, _NEAREST = 0.3, 2  # seconds in which a fill moves off; glimpses on each side of a frame
 _GAIN, _OFFSET = 18.0, -2.0  # to the scale of the score map, under which a clean picture stays
 
@@ -39,8 +40,8 @@ class Fill(Learned):
     def examine(self, exhibit: Exhibit) -> Opinion:
         if reason := self.doubt(exhibit):
             maps = exhibit.glimpses.readings[self.name][:_WINDOW]["value"]
-            return Opinion(score=_evidence(maps), skipped=reason)
-        findings = [_strongest(shot, maps) for shot, maps in self.shots(exhibit)]
+            return Opinion(score=_evidence(_standing_out(maps)), skipped=reason)
+        findings = [_strongest(shot, _standing_out(maps)) for shot, maps in self.shots(exhibit)]
         score = max(found.value for found in findings)
         shots = np.array([shot.start for shot in exhibit.glimpses.shots])
         between = partial(self._between, exhibit, np.array(exhibit.glimpses.rows), shots)
@@ -60,6 +61,10 @@ class Fill(Learned):
         weights = np.exp(-np.abs(times[rows] - times[others]) / _MEMORY) * usable
         weights /= weights.sum(1, keepdims=True) + np.finfo(float).tiny
         return (_GAIN * np.tensordot(weights, readings["value"], 1) + _OFFSET).astype(np.float32)
+
+
+def _standing_out(maps: np.ndarray) -> np.ndarray:
+    return np.asarray(maps - _BACKDROP * np.median(maps, (1, 2), keepdims=True))
 
 
 def _strongest(shot: range, maps: np.ndarray) -> Finding:

@@ -19,7 +19,7 @@ from fzip.examiners.places import less_graphics, peaks
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-MAP = Threshold("map", floor=9.0, share=0.005)
+MAP = Threshold("map", floor=9.0, share=0.01)
 REGION_INCONSISTENT = Kind(
     "region_inconsistent",
     "A region keeps changing in a way that its surroundings do not",

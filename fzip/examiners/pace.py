@@ -22,7 +22,7 @@ from fzip.examiners.base import (
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-PACE = Threshold("pace", floor=1.6, share=0.005)
+PACE = Threshold("pace", floor=1.6, share=0.01)
 SPEED_CHANGED = Kind(
     "speed_changed",
     "Part of a shot has pictures repeated, blended or dropped in a rhythm, as if it were retimed",

@@ -26,7 +26,7 @@ from fzip.examiners.places import less_graphics
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-PINNED = Threshold("pinned", floor=4.0, share=0.1075)
+PINNED = Threshold("pinned", floor=4.0, share=0.11)
 REGION_PINNED = Kind(
     "region_pinned",
     "A piece of photograph stays fixed to the screen while the scene moves behind it",

@@ -24,7 +24,7 @@ from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 from fzip.exhibit.pops import NOISE, Pop, find_pop
 
-REGION = Threshold("region", floor=2.5, share=0.215)
+REGION = Threshold("region", floor=2.5, share=0.27)
 _INNOCENT = "a screen or lamp switching, a very fast object or an inset picture"
 REGION_APPEARS = Kind(
     "region_appears",

@@ -21,8 +21,8 @@ from fzip.examiners.ordinary import FRAME_RATE_CONVERSION, discount_habits
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 
-FREEZE = Threshold("freeze", floor=4.0, share=0.1075)
-LOOP = Threshold("loop", floor=2.3, share=0.005)
+FREEZE = Threshold("freeze", floor=4.0, share=0.11)
+LOOP = Threshold("loop", floor=2.3, share=0.01)
 _AT_THE_ENDS = frozenset({Nature.POP, Nature.JUMP, Nature.UNREST, Nature.MIX})
 FRAMES_FROZEN = Kind(
     "frames_frozen",

@@ -21,7 +21,7 @@ from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.motion import Motion
 from fzip.signals.measures import PIXELS_PER_CELL
 
-SHAKE = Threshold("shake", floor=1.0, share=0.005)
+SHAKE = Threshold("shake", floor=1.0, share=0.01)
 REGION_SHAKES = Kind(
     "region_shakes",
     "A patch shakes back and forth against the scene around it",

@@ -7,7 +7,7 @@ from fzip.examiners.learned import Learned
 from fzip.exhibit.exhibit import Exhibit
 from fzip.exhibit.glimpses import Glimpse
 
-SYNTHESIS = Threshold("synthesis", floor=0.75, share=0.1075)
+SYNTHESIS = Threshold("synthesis", floor=0.75, share=0.11)
 LOOKS_GENERATED = Kind(
     "looks_generated",
     "The picture's texture is like that of generated video",

@@ -7,6 +7,7 @@ import fzip
 from fzip.errors import ConfigError
 from fzip.evaluation.manifest import read_mask
 from fzip.evaluation.metrics import GRID, centre_matched_auc, on_grid
+from fzip.examiners.fill import _standing_out, _strongest
 from tests.support import SAMPLES, ffmpeg
 
 LEARNED = {"examiners": "fill,synthesis", "fps": 2, "end": 1.6}
@@ -55,3 +56,11 @@ def test_they_abstain_on_a_still(tmp_path):
 def test_a_file_that_holds_no_heads_is_refused(clip):
     with pytest.raises(ConfigError, match="cannot read the heads"):
         fzip.score(clip, heads=str(clip))
+
+
+def test_a_peak_counts_for_less_in_a_scene_that_looks_filled_all_over():
+    maps = np.zeros((4, 32, 32), np.float32)
+    maps[:, 8:16, 16:24] = 0.5
+    alone, amid = (_strongest(range(9), _standing_out(m)) for m in (maps, maps.clip(min=0.32)))
+    assert amid.value < 0.7 * alone.value
+    assert alone.box == amid.box == (0.5, 0.25, 0.75, 0.5)
