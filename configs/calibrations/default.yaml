@@ -8,7 +8,7 @@ examiners:
   repeats:
     version: 2
     false_alarms:
-      freeze: []
+      freeze: [6.68, 23.29]
       loop: []
   jumps:
     version: 2
@@ -17,7 +17,7 @@ examiners:
   regions:
     version: 2
     false_alarms:
-      region: []
+      region: [1.8, 2.09, 2.51]
   lasting:
     version: 2
     false_alarms:
@@ -25,16 +25,16 @@ examiners:
   shaking:
     version: 2
     false_alarms:
-      shake: []
+      shake: [1.16, 1.51]
   pinned:
     version: 1
     false_alarms:
-      pinned: []
+      pinned: [1.08]
   dissolves:
     version: 1
     false_alarms:
       dissolve: []
-      fade_in: []
+      fade_in: [1.02]
   pace:
     version: 1
     false_alarms:
@@ -42,7 +42,7 @@ examiners:
   cloning:
     version: 1
     false_alarms:
-      clone: []
+      clone: [1.01, 1.01]
   fill:
     version: 1
     false_alarms:

@@ -1,14 +1,14 @@
 format_version: 1
-thresholds: {freeze: 9.01, loop: 2.3, jump: 2.19, region: 5.24, map: 14.06, shake: 1.0,
+thresholds: {freeze: 9.01, loop: 2.3, jump: 2.19, region: 2.5, map: 14.06, shake: 1.0,
   pinned: 4.0, dissolve: 1.2, fade_in: 3.02, pace: 1.6, clone: 4.0, fill: 0.33, synthesis: 1.0}
 minutes: 9.459
-false_alarms: 25
-false_alarms_per_minute: 3.7
+false_alarms: 26
+false_alarms_per_minute: 3.9
 examiners:
   repeats:
     version: 2
     false_alarms:
-      freeze: []
+      freeze: [5.61, 19.3]
       loop: []
   jumps:
     version: 2
@@ -17,23 +17,23 @@ examiners:
   regions:
     version: 2
     false_alarms:
-      region: []
+      region: [1.23, 2.16, 2.63, 3.35]
   lasting:
     version: 2
     false_alarms:
-      map: []
+      map: [1.08]
   shaking:
     version: 2
     false_alarms:
-      shake: []
+      shake: [1.45]
   pinned:
     version: 1
     false_alarms:
-      pinned: []
+      pinned: [1.34]
   dissolves:
     version: 1
     false_alarms:
-      dissolve: []
+      dissolve: [1.01, 1.11, 1.15]
       fade_in: []
   pace:
     version: 1
@@ -42,7 +42,7 @@ examiners:
   cloning:
     version: 1
     false_alarms:
-      clone: []
+      clone: [1.21, 1.21]
   fill:
     version: 1
     false_alarms:
