@@ -40,7 +40,7 @@ class _Recorder(Answerer):
         return float(torch.cosine_similarity(self.sight.tokens, exact, dim=-1).mean())
 
 
-def compare(clips: int = 10, **settings: Any) -> None:
+def compare(clips: int = 5, **settings: Any) -> None:
     """`dtype="float32"` or `"bfloat16"` holds every run to one precision."""
     runs = {
         name: _Recorder(load_config("default", "ask", **run | settings), max_new_tokens=1)

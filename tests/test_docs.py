@@ -17,7 +17,8 @@ from tests.support import ROOT, SAMPLES, pixels, suspicious
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 KINDS = [kind.name for examiner in EXAMINERS for kind in examiner.kinds]
-SLOW = {"README", "batches", "formats", "reports"}  # other tests run the same commands
+# Other tests run the same commands.
+SLOW = {"README", "batches", "commands", "compare", "formats", "page", "reports", "vlms"}
 RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 

@@ -58,6 +58,7 @@ def test_a_batch_of_odd_names_and_bad_files_and_its_rerun(tmp_path, clip):
     assert "[red]x[b].mp4" in again.stdout and "\x1b" not in again.stdout + again.stderr
 
 
+@pytest.mark.slow
 def test_interrupted_runs_are_finished_by_the_same_command(tmp_path):
     def heed_ctrl_c():  # tests that run in a shell's background inherit it as ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)

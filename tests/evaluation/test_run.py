@@ -28,6 +28,7 @@ def test_planting_is_seeded_and_every_edit_has_a_twin(sources, tmp_path):
     assert planted("a", 1) == planted("b", 1) != planted("c", 2)
 
 
+@pytest.mark.slow
 def test_the_score_is_measured_beside_baselines_and_a_control(sources, tmp_path):
     manifest, _ = plant(
         sources, tmp_path / "set", Monitor(), kinds=["pop_in", "cut"], messaging=True

@@ -1,10 +1,13 @@
 """A user's own heads, from a manifest to a report."""
 
+import pytest
+
 import fzip
 from fzip.models.heads import load_heads
 from tests.support import SAMPLES, cli, ffmpeg, make_clip
 
 
+@pytest.mark.slow
 def test_heads_learn_their_manifest_and_void_the_calibration(tmp_path):
     ffmpeg("-i", SAMPLES / "clean.mp4", "-t", 1, "-s", "320x180", tmp_path / "shot.mp4")
     make_clip(tmp_path / "made.mp4", "-vf noise=alls=20", size="320x180")

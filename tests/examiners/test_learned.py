@@ -27,6 +27,7 @@ def test_removals_by_an_unseen_tool_are_marked_in_place(footage):
     assert np.mean(located) > 0.7 and kinds == {"region_filled"}
 
 
+@pytest.mark.slow
 def test_generated_clips_outscore_camera_clips(footage):
     made, shot = (sorted((footage / name).glob("*.mp4"))[:6] for name in ("generated", "authentic"))
     scores = [[score_of(clip, "synthesis") for clip in clips] for clips in (made, shot)]

@@ -61,7 +61,7 @@ def test_a_prompt_past_the_context_is_refused(family):
         family.pruned(family.everything)[0].check_fits(10**6)
 
 
-@pytest.mark.parametrize("config", ["default", "paper"])
+@pytest.mark.parametrize("config", [pytest.param("default", marks=pytest.mark.slow), "paper"])
 def test_pruned_rows_are_the_stock_models_projected_tokens(config):
     clip = SAMPLES / "pop_in.mp4"
     settings = {"start": 1.45, "end": 1.52, "max_frames": 2, "device": "cpu"}
