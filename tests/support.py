@@ -15,9 +15,9 @@ SMOLVLM = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 FZIP = [sys.executable, "-m", "fzip"]
 
 
-def cli(*arguments, **options):
+def cli(*arguments, timeout=600, **options):
     command = [*FZIP, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
 def json_lines(text):

@@ -11,6 +11,7 @@ from tests.signing import Authority
 from tests.support import cli, ffmpeg, json_lines, make_clip
 
 _CASES = int(os.environ.get("FZIP_FUZZ_CASES", 26))
+_PATIENCE_S = 20  # for each case: a hang is caught, and a slow machine is not
 _TAGS = "-metadata location=+48.8584+002.2945/ -metadata creation_time=2021-03-04T05:06:07Z"
 _FIXTURES = {
     "a.mp4": f"-movflags +faststart {_TAGS}",
@@ -48,7 +49,7 @@ def inbox(tmp_path_factory):
 
 
 def survives(*command):
-    run = cli(*command, "--json")
+    run = cli(*command, "--json", timeout=_CASES * _PATIENCE_S)
     lines = json_lines(run.stdout)
     assert len(lines) == _CASES and "Traceback" not in run.stderr
     assert not [x["error"] for x in lines if x["error_code"] in {"internal", "crashed", "timeout"}]
