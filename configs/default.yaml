@@ -7,6 +7,7 @@ model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct@9cda5c165b28c68a52e9bb542d2b89
 grid: 32
 calibration: default
 context: 0.5
+drift: 0.6  # keeps approximate tokens at a mean cosine over 0.95 to exact ones
 weights:
   sudden:
     sudden_birth: 2.7

@@ -5,6 +5,7 @@ scorer_size: 224
 grid: 32
 examiners: []
 context: 0
+drift: 0.9
 weights:
   sudden:
     sudden_birth: 2.7

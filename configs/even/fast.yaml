@@ -5,6 +5,7 @@ scorer_size: 140
 grid: 20
 examiners: []
 context: 0
+drift: 0.9
 weights:
   sudden:
     sudden_birth: 1.6

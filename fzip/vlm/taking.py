@@ -75,7 +75,7 @@ def _wishes(judgement: Judgement, usual: list[int]) -> Iterator[_Wish]:
     suspicious = [item for item in shown if item[0].suspicious]
     for event, _, focus in suspicious:
         yield _Wish(Taken(focus.row, f"during {event.kind}", focus))
-    for focus in _spikes(judgement.score, clock["damaged"]):
+    for focus in (spikes := _spikes(judgement.score, clock["damaged"])):
         yield _Wish(Taken(focus.row, "sudden peak of the score", focus))
     for event, span, focus in suspicious:
         if span.start > 0:
@@ -86,6 +86,8 @@ def _wishes(judgement: Judgement, usual: list[int]) -> Iterator[_Wish]:
     # A pasted patch can pass for a caption or a flash, so what has a place is shown once.
     for event, _, focus in shown[len(suspicious) :]:
         yield _Wish(Taken(focus.row, f"during {event.kind}", focus))
+    for focus in spikes:  # what vanished at a peak is only in the frame before it
+        yield _Wish(Taken(focus.row - 1, "before a sudden peak of the score", focus))
 
 
 def _spikes(score: Rows, damaged: np.ndarray) -> list[Focus]:

@@ -81,6 +81,18 @@ def test_events_come_first_and_the_rest_fill_the_gaps():
     assert taken(judged((15, 15)), max_frames=5) == [14, 15, 16, 150, 290]
 
 
+def test_both_sides_of_a_sudden_peak_are_shown():
+    judgement = judged()
+    judgement.score[84, 2, 3] = 9
+    assert taken(judgement) == sorted([83, 84, *range(0, 300, 10)])
+    assert taken(judgement, max_frames=1) == [84]
+
+
+def test_even_sampling_keeps_its_released_drift():
+    drifts = [load_config("default", "ask", sampling=name).drift for name in ("even", "evidence")]
+    assert drifts == [0.9, 0.6]
+
+
 def test_an_event_about_the_whole_file_adds_no_frame():
     assert taken(judged((0, 299))) == list(range(0, 300, 10))
 
