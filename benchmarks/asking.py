@@ -20,6 +20,7 @@ QUESTION = "Describe what happens in this video."
 _RUNS: dict[str, dict[str, Any]] = {
     "unpruned": {"ratio": 1},
     "even": {"sampling": "even"},
+    "even, closer": {"sampling": "even", "drift": 0.6},
     "evidence": {"sampling": "evidence"},
 }
 
@@ -59,7 +60,7 @@ def compare(clips: int = 5, **settings: Any) -> None:
     mean = {name: float(np.mean(values)) for name, values in figures.items()}
     print("\n".join(f"{name}: {value:.3f}" for name, value in mean.items()))
     unpruned = mean["unpruned: first token"]
-    for name in ("even", "evidence"):
+    for name in list(_RUNS)[1:]:
         print(f"{name}: {unpruned / mean[f'{name}: first token']:.2f}x sooner")
     # A model's own time grows with its size, and the examination's does not.
     examining = mean["evidence: examining"] - mean["unpruned: examining"]

@@ -43,10 +43,11 @@ def rebuild() -> None:
     _fitted(SHIPPED, lambda _: True)
     for number in range(len(_COLLECTIONS)):
         (_FOLDS / f"{number}.safetensors").unlink(missing_ok=True)
-        _without(number)
+        heads_without(number)
 
 
-def _without(number: int) -> Path:
+def heads_without(number: int) -> Path:
+    """Those that never saw this fold."""
     if not (path := _FOLDS / f"{number}.safetensors").exists():
         _fitted(path, lambda entry: fold(entry) != number and entry.tool != _UNSEEN_REMOVER)
     return path
@@ -60,5 +61,5 @@ def out_of_sample(
     for entry in entries:
         folds.setdefault(fold(entry), []).append(entry)
     for number, own in folds.items():
-        config = load_config(preset, heads=str(_without(number)), **settings)
+        config = load_config(preset, heads=str(heads_without(number)), **settings)
         yield CachedExamination(config, CACHE), own

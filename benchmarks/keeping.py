@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from benchmarks.corpus import corpus_entries
+from benchmarks.heads import fold, heads_without
 from benchmarks.patching import Patch, long_enough, paste
 from fzip.common.progress import Monitor
 from fzip.config import load_config
@@ -29,23 +30,25 @@ Figures = Iterator[tuple[str, float]]
 
 class _Rig:
     def __init__(self) -> None:
-        self.evidence, self.even = (
-            Examination(load_config("default", "prune", sampling=name), "prune")
-            for name in ("evidence", "even")
-        )
+        self.even = Examination(load_config("default", "prune", sampling="even"), "prune")
         # Every rule drops from the same tokens, so half precision favours none of them.
         self.vlm = Examination(load_config("default", "ask", dtype="bfloat16"), "ask").models
-        self.evidence.models.model = self.even.models.model = self.vlm.model
+        self.even.models.model = self.vlm.model
+        self.evidence = load_config("default", "prune", sampling="evidence")
 
-    def studies(self, clip: Path) -> Iterator[Study]:
-        for examination in (self.evidence, self.even):
+    def studies(self, entry: Entry, clip: Path) -> Iterator[Study]:
+        """`clip` shows the entry's scene, which the heads have not seen."""
+        config = self.evidence.model_copy(update={"heads": str(heads_without(fold(entry)))})
+        unseen = Examination(config, "prune")
+        unseen.models.model = self.vlm.model
+        for examination in (unseen, self.even):
             yield study(examination.open(clip, Monitor()), examination, Monitor())
 
-    def patch(self, clip: Path, patch: Patch) -> Figures:
-        evidence, even = self.studies(clip)
+    def patch(self, entry: Entry, clip: Path, patch: Patch) -> Figures:
+        evidence, even = self.studies(entry, clip)
         yield "frames taken", len(evidence.taken)
         yield "clips with over 9 frames", len(evidence.taken) > 9
-        runs = [("evidence sampling", "fzip", evidence, evidence.ranking(), self.evidence.config)]
+        runs = [("evidence sampling", "fzip", evidence, evidence.ranking(), self.evidence)]
         chance = np.random.default_rng(patch.frames.start).random(even.ranking().shape)
         rules = {"fzip": even.ranking(), "random": chance, "EVS": chance}
         if _patch_share(even, patch).any():  # otherwise no rule can keep it, so none is encoded
@@ -58,7 +61,7 @@ class _Rig:
                 yield f"patch kept at {ratio}: {name}", shares.sum(1).max() >= _ENOUGH
 
     def removal(self, entry: Entry) -> Figures:
-        evidence, even = self.studies(entry.clip)
+        evidence, even = self.studies(entry, entry.clip)
         tower, forged = self.vlm.vlm, forged_share(entry, evidence)
         tokens, rules = tokens_and_rules(evidence, self.vlm)
         rules["fzip without context"] = rules["fzip"]
@@ -75,7 +78,7 @@ class _Rig:
             kept = kept_by("fzip", even.ranking(), ratio, self.even.config)
             yield f"mask kept at {ratio}: even", share_kept(forged_share(entry, even), kept)
             for rule, scores in rules.items():
-                kept = kept_by(rule, scores, ratio, self.evidence.config)
+                kept = kept_by(rule, scores, ratio, self.evidence)
                 yield f"mask kept at {ratio}: {rule}", share_kept(forged, kept)
                 if ratio == min(RATIOS):
                     predicted = log_probabilities(tower, inputs(kept), answer)
@@ -101,11 +104,11 @@ def _held_out_removals() -> list[Entry]:
 def measure(patches: int = 40, removals: int = 18) -> None:
     """Means and their standard errors, on clips that shaped no rule."""
     rig, figures = _Rig(), defaultdict[str, list[float]](list)
-    clips = long_enough("web", tuning=False)
+    clips, entries = long_enough("web", tuning=False), {e.clip: e for e in corpus_entries()}
     with tempfile.TemporaryDirectory() as folder:
         for number, clip in enumerate(clips[:patches]):
             patch = paste(clip, clips[number - 1], target := Path(folder, clip.name))
-            for name, value in rig.patch(target, patch):
+            for name, value in rig.patch(entries[clip], target, patch):
                 figures[name].append(value)
     for entry in _held_out_removals()[:removals]:
         for name, value in rig.removal(entry):
