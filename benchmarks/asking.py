@@ -60,7 +60,7 @@ def compare(clips: int = 5, **settings: Any) -> None:
     mean = {name: float(np.mean(values)) for name, values in figures.items()}
     print("\n".join(f"{name}: {value:.3f}" for name, value in mean.items()))
     unpruned = mean["unpruned: first token"]
-    for name in list(_RUNS)[1:]:
+    for name in (name for name in runs if name != "unpruned"):
         print(f"{name}: {unpruned / mean[f'{name}: first token']:.2f}x sooner")
     # A model's own time grows with its size, and the examination's does not.
     examining = mean["evidence: examining"] - mean["unpruned: examining"]

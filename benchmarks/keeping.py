@@ -34,12 +34,12 @@ class _Rig:
         # Every rule drops from the same tokens, so half precision favours none of them.
         self.vlm = Examination(load_config("default", "ask", dtype="bfloat16"), "ask").models
         self.even.models.model = self.vlm.model
-        self.evidence = load_config("default", "prune", sampling="evidence")
+        self.evidence_config = load_config("default", "prune", sampling="evidence")
 
     def studies(self, entry: Entry, clip: Path) -> Iterator[Study]:
         """`clip` shows the entry's scene, which the heads have not seen."""
-        config = self.evidence.model_copy(update={"heads": str(heads_without(fold(entry)))})
-        unseen = Examination(config, "prune")
+        heads = str(heads_without(fold(entry)))
+        unseen = Examination(self.evidence_config.model_copy(update={"heads": heads}), "prune")
         unseen.models.model = self.vlm.model
         for examination in (unseen, self.even):
             yield study(examination.open(clip, Monitor()), examination, Monitor())
@@ -48,7 +48,7 @@ class _Rig:
         evidence, even = self.studies(entry, clip)
         yield "frames taken", len(evidence.taken)
         yield "clips with over 9 frames", len(evidence.taken) > 9
-        runs = [("evidence sampling", "fzip", evidence, evidence.ranking(), self.evidence)]
+        runs = [("evidence sampling", "fzip", evidence, evidence.ranking(), self.evidence_config)]
         chance = np.random.default_rng(patch.frames.start).random(even.ranking().shape)
         rules = {"fzip": even.ranking(), "random": chance, "EVS": chance}
         if _patch_share(even, patch).any():  # otherwise no rule can keep it, so none is encoded
@@ -78,7 +78,7 @@ class _Rig:
             kept = kept_by("fzip", even.ranking(), ratio, self.even.config)
             yield f"mask kept at {ratio}: even", share_kept(forged_share(entry, even), kept)
             for rule, scores in rules.items():
-                kept = kept_by(rule, scores, ratio, self.evidence)
+                kept = kept_by(rule, scores, ratio, self.evidence_config)
                 yield f"mask kept at {ratio}: {rule}", share_kept(forged, kept)
                 if ratio == min(RATIOS):
                     predicted = log_probabilities(tower, inputs(kept), answer)

@@ -8,7 +8,7 @@ grid: 20
 calibration: fast
 glimpse_interval: 4
 context: 0.5
-drift: 0.6  # keeps approximate tokens at a mean cosine over 0.95 to exact ones
+drift: 0.6  # as in `default`, where it was measured
 weights:
   sudden:
     sudden_birth: 1.6
