@@ -1,23 +1,19 @@
 """Arrays that grow on disk, so that memory does not grow with a video's length."""
 
 import math
-import mmap
 import os
 import tempfile
 import threading
 import weakref
-import zlib
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 _MEMORY_BYTES = 2**20  # a scratch file that is smaller stays in memory
 _SHARED_BYTES = 2**26  # a file of kept results takes no more once it is this large
-_PAGE_BYTES = 2**16  # rows are written and read in pages of about this size
-_PAGES_HELD = 24  # examiners walk a clip in order, looking a second or two each way
+_PAGE_BYTES = 2**16  # rows are written in pages of about this size
 _BLOCK_BYTES = 2**20  # of rows that are held in memory at once
 
 
@@ -39,9 +35,8 @@ class _UnnamedFile:
         return offset
 
     def read(self, offset: int, length: int) -> bytes:
-        # A map has no file position, which threads and forked children would share.
-        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            return view[offset : offset + length]
+        # It uses no file position, which threads and forked children would share.
+        return os.pread(self._file.fileno(), length, offset)
 
 
 class Scratch:
@@ -61,11 +56,14 @@ class Scratch:
         with self._lock:
             offset = self.size
             self.size += len(data)
-            self._memory += data
-            if self.size > _MEMORY_BYTES:
-                self._file = self._file or _UnnamedFile()
+            if self.size <= _MEMORY_BYTES:
+                self._memory += data
+                return offset
+            if self._file is None:
+                self._file = _UnnamedFile()
                 self._file.append(self._memory)
                 self._memory.clear()
+            self._file.append(data)
         return offset
 
     def read(self, offset: int, length: int) -> bytes:
@@ -144,73 +142,54 @@ class Derived(Rows):
         return self._compute(slice(start, stop))
 
 
-@dataclass(frozen=True)
-class Packing:
-    """Keeps floats of 0 or more as whole steps in two bytes, and compresses them."""
-
-    steps_per_unit: int
-
-    def pack(self, rows: np.ndarray) -> bytes:
-        steps = (rows * self.steps_per_unit).round().astype(np.uint16)
-        # High bytes resemble each other, and low bytes do not.
-        planes = steps.ravel().view(np.uint8).reshape(-1, 2).T
-        return zlib.compress(planes.tobytes(), zlib.Z_BEST_SPEED)
-
-    def unpack(self, data: bytes) -> np.ndarray:
-        planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(2, -1)
-        return np.stack(tuple(planes), 1).view(np.uint16).astype(np.float32) / self.steps_per_unit
-
-
-LEVELS = Packing(steps_per_unit=64)  # grey levels, to well under a codec's own flicker
-
-
 class Spool(Rows):
-    def __init__(self, scratch: Scratch | None = None, packing: Packing | None = None) -> None:
+    def __init__(self, scratch: Scratch | None = None) -> None:
         self._scratch = scratch or Scratch()
-        self._packing = packing
         self._offsets = array("q")  # of each whole page
-        self._lengths = array("q")
-        self._last: bytes = b""  # the rows after those, as they came
-        self._held: dict[int, np.ndarray] = {}
+        self._last: bytes = b""  # the rows after those
         self.shape = (0,)
         self.dtype = np.dtype(np.float32)
 
     @property
-    def _page_rows(self) -> int:
-        return max(1, _PAGE_BYTES // self._row_bytes)
+    def _page_bytes(self) -> int:
+        return max(1, _PAGE_BYTES // self._row_bytes) * self._row_bytes
 
     def append(self, rows: np.ndarray) -> None:
         self.shape = (len(self) + len(rows), *rows.shape[1:])
         self.dtype = rows.dtype
-        self._held.pop(len(self._offsets), None)
-        data = self._last + rows.tobytes()
-        size = self._page_rows * self._row_bytes
+        data, size = self._last + rows.tobytes(), self._page_bytes
         whole = len(data) - len(data) % size
         for start in range(0, whole, size):
-            page = self._packed(data[start : start + size])
-            self._offsets.append(self._scratch.write(page))
-            self._lengths.append(len(page))
+            self._offsets.append(self._scratch.write(data[start : start + size]))
         self._last = data[whole:]
 
-    def _packed(self, page: bytes) -> bytes:
-        return self._packing.pack(np.frombuffer(page, self.dtype)) if self._packing else page
-
-    def _page(self, number: int) -> np.ndarray:
-        page = self._held.get(number)
-        if page is None:
-            if number < len(self._offsets):
-                data = self._scratch.read(self._offsets[number], self._lengths[number])
+    def _read(self, start: int, stop: int) -> np.ndarray:
+        data, size = bytearray(), self._page_bytes
+        position, end = start * self._row_bytes, stop * self._row_bytes
+        while position < end:
+            page, skipped = divmod(position, size)
+            length = min(size - skipped, end - position)
+            if page < len(self._offsets):
+                data += self._scratch.read(self._offsets[page] + skipped, length)
             else:
-                data = self._packed(self._last)
-            flat = self._packing.unpack(data) if self._packing else np.frombuffer(data, self.dtype)
-            page = flat.reshape(-1, *self.shape[1:])
-            if self._packing:  # the others cost only a read
-                self._held = dict(list(self._held.items())[-_PAGES_HELD:]) | {number: page}
-        return page
+                data += self._last[skipped : skipped + length]
+            position += length
+        return np.frombuffer(data, self.dtype).reshape(-1, *self.shape[1:])
+
+
+class LevelSpool(Rows):
+    """Grey levels as floats, which are kept as whole steps in two bytes."""
+
+    STEPS_PER_LEVEL = 64  # a step is well under a codec's own flicker
+
+    def __init__(self, scratch: Scratch) -> None:
+        self._steps = Spool(scratch)
+        self.shape = (0,)
+        self.dtype = np.dtype(np.float32)
+
+    def append(self, rows: np.ndarray) -> None:
+        self._steps.append((rows * self.STEPS_PER_LEVEL).round().astype(np.uint16))
+        self.shape = self._steps.shape
 
     def _read(self, start: int, stop: int) -> np.ndarray:
-        size = self._page_rows
-        pages = range(start // size, (stop - 1) // size + 1)
-        return np.concatenate(
-            [self._page(n)[max(0, start - n * size) : stop - n * size] for n in pages]
-        )
+        return self._steps[start:stop] / np.float32(self.STEPS_PER_LEVEL)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fzip.common.geometry import Box
 from fzip.common.progress import Monitor
-from fzip.common.spool import LEVELS, Scratch, Spool
+from fzip.common.spool import LevelSpool, Scratch, Spool
 from fzip.config import Config
 from fzip.features.frame_cache import FrameCache, part_of
 from fzip.features.motion import Motion
@@ -39,7 +39,7 @@ def scan(
     Each cache is handed the frames that it expects, and those on both sides of a sudden change.
     """
     records, greys, changes = Spool(scratch), Spool(scratch), Spool(scratch)
-    thumbnails = Spool(scratch, LEVELS)
+    thumbnails = LevelSpool(scratch)
     cells, side = (config.grid, config.grid), config.grid * PIXELS_PER_CELL
     recent_changes = deque[np.ndarray](maxlen=2)  # two, since one is 0 where frames are doubled
     previous: tuple[Sample, np.ndarray] | None = None

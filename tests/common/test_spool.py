@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fzip.common.spool import LEVELS, Derived, Scratch, Spool
+from fzip.common.spool import Derived, LevelSpool, Scratch, Spool
 
 
-@pytest.mark.parametrize(("packing", "error"), [(None, 0), (LEVELS, 0.008)])
+@pytest.mark.parametrize(("kind", "error"), [(Spool, 0), (LevelSpool, 0.008)])
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=6), st.slices(100))
-def test_spools_that_share_a_file_read_like_arrays(packing, error, sizes, rows):
+def test_spools_that_share_a_file_read_like_arrays(kind, error, sizes, rows):
     scratch, rows = Scratch(), slice(rows.start, rows.stop)
-    spools = [Spool(scratch, packing) for _ in range(2)]
+    spools = [kind(scratch) for _ in range(2)]
     values = np.random.default_rng(0).uniform(0, 255, (2, sum(sizes), 3, 32, 32)).astype("f4")
     for size in sizes:
         for spool, own in zip(spools, values, strict=True):
