@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -13,6 +14,12 @@ def resize(images: Tensor, size: tuple[int, int], mode: str = "bicubic") -> Tens
         return F.interpolate(images, size, mode=mode, antialias=True)
     resized = F.interpolate(images.float(), size, mode=mode, antialias=True)
     return resized.round_().clamp_(0, 255).byte()
+
+
+def resize_rgb(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """One picture [H, W, 3], bilinear and antialiased. OpenCV takes several times as long."""
+    images = torch.from_numpy(rgb)[None].permute(0, 3, 1, 2)
+    return resize(images, size, "bilinear")[0].permute(1, 2, 0).contiguous().numpy()
 
 
 def to_floats(images: Tensor) -> Tensor:

@@ -1,11 +1,11 @@
 """The two methods, each as a step from a chunk of samples to maps."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -17,16 +17,8 @@ from fzip.errors import ConfigError
 from fzip.features.flow import FlowEstimator
 from fzip.features.heatmap.cues import CUES
 from fzip.features.heatmap.fusion import weighted_cues
-from fzip.features.heatmap.measures import (
-    PIXELS_PER_CELL,
-    Measures,
-    gather,
-    grain_between,
-    measure_flow,
-    measure_texture,
-    measure_thumbnails,
-    measure_transport,
-)
+from fzip.features.heatmap.measures import Measures, gather, measure_tokens, measure_transport
+from fzip.features.heatmap.pixels import Picture, PixelMeasures, measure_picture, measure_step
 from fzip.features.heatmap.recording import FusedRecorder, Recorder
 from fzip.features.video import MODEL_MAX_SIDE
 from fzip.forensiczip import paper
@@ -41,20 +33,13 @@ from fzip.models.loading import Models
 _FUSED_PIXELS_PER_CELL = 20  # along the longer side: 640 pixels on a grid of 32
 
 
-class Step(NamedTuple):
-    """What OpenCV measures between a sample's frames."""
-
-    flow: np.ndarray
-    earlier_flow: np.ndarray  # of the step before
-    grain: np.ndarray
-
-
 @dataclass(frozen=True)
 class Prepared:
     """A sample whose work on the CPU is done."""
 
     sample: Sample
-    step: Step | None = None
+    measures: PixelMeasures = field(default_factory=dict)
+    shown: dict[int, np.ndarray] = field(default_factory=dict)  # to the scorer, by frame number
 
 
 def model_images(models: Models, encoder: Encoder, frames: Sequence[np.ndarray]) -> Tensor:
@@ -71,16 +56,17 @@ def _shown_to(encoder: Encoder, images: Tensor) -> Tensor:
 class _MeasureCache:
     """Measures each frame once, although two samples use it and chunks may part them."""
 
-    def __init__(self, measure: Callable[[list[Frame]], Measures]) -> None:
-        self._measure = measure
+    def __init__(self) -> None:
         self._known: dict[int, Measures] = {}
 
-    def __call__(self, samples: list[Sample]) -> tuple[Measures, Measures, Measures]:
+    def __call__(
+        self, samples: list[Sample], measure: Callable[[list[Frame]], Measures]
+    ) -> tuple[Measures, Measures, Measures]:
         """Of the samples' own frames, of those before and of those after."""
         frames = {f.index: f for s in samples for f in (s.before, s.after)}
         known = {index: self._known[index] for index in frames if index in self._known}
         if new := [frame for index, frame in frames.items() if index not in known]:
-            batch = self._measure(new)
+            batch = measure(new)
             for row, frame in enumerate(new):
                 known[frame.index] = {name: values[row] for name, values in batch.items()}
         self._known = known
@@ -110,7 +96,7 @@ class PaperScorer:
 
     def __init__(self, models: Models, monitor: Monitor) -> None:
         self._models, self._monitor = models, monitor
-        self._cache = _MeasureCache(self._measure)
+        self._cache = _MeasureCache()
         self._latest_score: Tensor | None = None  # smoothing runs on from chunk to chunk
 
     def prepare(self, samples: Iterable[Sample]) -> Iterator[Prepared]:
@@ -118,7 +104,7 @@ class PaperScorer:
 
     def __call__(self, chunk: list[Prepared]) -> Measures:
         config, samples = self._models.config, [item.sample for item in chunk]
-        own, before, after = self._cache(samples)
+        own, before, after = self._cache(samples, self._measure)
         with self._monitor.stage("transport"):
             if samples[0].is_still:
                 cost = paper.distance_from_mean(own["z"])
@@ -167,70 +153,62 @@ class FusedScorer:
         self._models, self._monitor = models, monitor
         if unknown := set(weighted_cues(models.config.weights)) - CUES.keys():
             raise ConfigError(f"unknown cue {min(unknown)!r} in weights; use {', '.join(CUES)}")
-        self._cache = _MeasureCache(self._measure)
+        self._cache = _MeasureCache()
 
     def prepare(self, samples: Iterable[Sample]) -> Iterator[Prepared]:
-        estimator = FlowEstimator(finest_scale=1)
-        side = self._models.config.grid * PIXELS_PER_CELL
-        greys: dict[int, _Grey] = {}
-        flows: dict[int, np.ndarray] = {}  # by the index of the later frame
+        estimator, grid = FlowEstimator(finest_scale=1), self._models.config.grid
+        pictures: dict[int, Picture] = {}
+        flows: dict[int, np.ndarray] = {}  # by the number of the later frame
         for sample in samples:
+            if sample.is_still:
+                yield Prepared(sample)
+                continue
             frames = [f for f in (sample.earlier, sample.before, sample.after) if f is not None]
-            pixels = {frame.index: frame.rgb for frame in frames}
-            with self._monitor.stage("flow"):
-                greys = {i: greys[i] if i in greys else _grey(pixels[i], side) for i in pixels}
-                flows = {
-                    b: flows[b] if b in flows else estimator(greys[a].square, greys[b].square)
-                    for a, b in pairwise(pixels)
+            with self._monitor.stage("thumbnails"):
+                pictures = {
+                    f.index: pictures.get(f.index) or measure_picture(f.rgb, grid) for f in frames
                 }
-                step = None if sample.is_still else _step(sample, greys, flows)
-            yield Prepared(sample, step)
+            with self._monitor.stage("flow"):
+                flows = {
+                    b: flows[b]
+                    if b in flows
+                    else estimator(pictures[a].square_grey, pictures[b].square_grey)
+                    for a, b in pairwise(pictures)
+                }
+                before, after = sample.before.index, sample.after.index
+                earlier_flow = flows.get(before, flows[after])
+                step = measure_step(pictures[before], pictures[after], flows[after], earlier_flow)
+            shown = {f.index: self._shown(f, pictures[f.index]) for f in frames}
+            yield Prepared(sample, step | pictures[sample.frame.index].measures, shown)
 
     def __call__(self, chunk: list[Prepared]) -> Measures:
         models, config = self._models, self._models.config
         if chunk[0].sample.is_still:
             return PaperScorer(models, self._monitor)(chunk)
-        own, before, after = self._cache([item.sample for item in chunk])
+        shown = {index: rgb for item in chunk for index, rgb in item.shown.items()}
+        samples = [item.sample for item in chunk]
+        _, before, after = self._cache(samples, partial(self._measure, shown))
         with self._monitor.stage("cues"):
-            parts = zip(*(item.step for item in chunk if item.step), strict=True)
-            flow, earlier_flow, grain = (upload(list(part), models.device) for part in parts)
-            steps = measure_flow(before, after, flow, earlier_flow)
-            steps |= measure_transport(before, after, grain, models.scorer.grid, config.solver)
-            steps["novelty"] = steps["cost"] + config.birth_weight * steps["birth"]
-            steps["prior"] = paper.scale_prior(own["fine"] / 255)
-        return {name: values for name, values in (steps | own).items() if name[0] != "_"}
+            measures = measure_transport(
+                before, after, models.scorer.grid, config.grid, config.solver
+            )
+            for name in chunk[0].measures:
+                measures[name] = upload([item.measures[name] for item in chunk], models.device)
+            measures["novelty"] = measures["cost"] + config.birth_weight * measures["birth"]
+            measures["prior"] = paper.scale_prior(measures["fine"] / 255)
+        return measures
 
-    def _measure(self, frames: list[Frame]) -> Measures:
-        models, config = self._models, self._models.config
-        with self._monitor.stage("thumbnails"):
-            images = to_images([frame.rgb for frame in frames], models.device)
-            small = resize(images, (config.grid * PIXELS_PER_CELL,) * 2, "bilinear")
-            measures = measure_thumbnails(to_floats(small))
+    def _shown(self, frame: Frame, picture: Picture) -> np.ndarray:
+        is_large_enough = len(picture.square) >= max(self._models.scorer.size)
+        return picture.square if is_large_enough else frame.rgb
+
+    def _measure(self, shown: dict[int, np.ndarray], frames: list[Frame]) -> Measures:
+        models = self._models
         with self._monitor.stage("scorer"):
-            source = small if small.shape[-1] >= max(models.scorer.size) else images
-            z = normalise(models.scorer.encode(_shown_to(models.scorer, source)).patches)
+            images = to_images([shown[frame.index] for frame in frames], models.device)
+            z = normalise(models.scorer.encode(_shown_to(models.scorer, images)).patches)
         with self._monitor.stage("cues"):
-            cells = config.grid, config.grid
-            return measures | measure_texture(images, z, cells, config.solver)
-
-
-class _Grey(NamedTuple):
-    whole: np.ndarray  # floats, since rounding would add grain
-    square: np.ndarray  # bytes, for the flow
-
-
-def _grey(rgb: np.ndarray, side: int) -> _Grey:
-    rounded = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    return _Grey(
-        whole=cv2.cvtColor(rgb.astype(np.float32), cv2.COLOR_RGB2GRAY),
-        square=cv2.resize(rounded, (side, side), interpolation=cv2.INTER_AREA),
-    )
-
-
-def _step(sample: Sample, greys: dict[int, _Grey], flows: dict[int, np.ndarray]) -> Step:
-    before, after = sample.before.index, sample.after.index
-    grain = grain_between(greys[before].whole, greys[after].whole, flows[after])
-    return Step(flows[after], flows.get(before, flows[after]), grain)
+            return measure_tokens(z, models.config.solver)
 
 
 def scorer_for(models: Models, monitor: Monitor) -> Scorer:

@@ -1,0 +1,86 @@
+"""What OpenCV measures in a frame and in a step between two, on the cells of the score grid.
+
+It needs no model, so it runs on the decoding thread. Pictures are in grey levels.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from fzip.common.images import resize_rgb
+from fzip.features.flow import moved_by
+
+PIXELS_PER_CELL = 8  # of the square picture on which flow is found
+COARSE_PIXELS = 4  # a side, that are averaged into one for the coarse detail
+
+PixelMeasures = dict[str, np.ndarray]  # each [..., G, G]
+
+
+@dataclass(frozen=True)
+class Picture:
+    grey: np.ndarray  # at full detail, as floats, since rounding would add grain
+    square: np.ndarray  # RGB bytes, squeezed to a square
+    measures: PixelMeasures
+
+    @property
+    def square_grey(self) -> np.ndarray:
+        return _grey(self.square)
+
+
+def measure_picture(rgb: np.ndarray, grid: int) -> Picture:
+    grey = _grey(rgb.astype(np.float32))
+    square = resize_rgb(rgb, (grid * PIXELS_PER_CELL,) * 2)
+    levels = square.astype(np.float32)
+    reduced_size = [max(1, side // COARSE_PIXELS) for side in grey.shape[::-1]]
+    reduced = cv2.resize(grey, reduced_size, interpolation=cv2.INTER_AREA)
+    measures = {
+        "thumbnail": _on_cells(levels, grid).transpose(2, 0, 1),
+        "slope": _on_cells(_slope(_grey(levels)), grid),
+        "fine": _on_cells(_detail(grey), grid),
+        "coarse": _on_cells(_detail(reduced), grid),
+    }
+    return Picture(grey, square, measures)
+
+
+def measure_step(
+    before: Picture, after: Picture, flow: np.ndarray, earlier_flow: np.ndarray
+) -> PixelMeasures:
+    """`flow` [2, S, S] leads from `after` back to `before`; `earlier_flow` one step further."""
+    grid = len(after.square) // PIXELS_PER_CELL
+    smooth_flow = _flow_on_cells(flow, 2 * grid)
+    cell_flow = _flow_on_cells(smooth_flow, grid)
+    carried_flow = [moved_by(plane, cell_flow) for plane in _flow_on_cells(earlier_flow, grid)]
+    expected = _on_cells(moved_by(before.square.astype(np.float32), flow), grid).transpose(2, 0, 1)
+    return {
+        "flow": cell_flow,
+        "flow_change": cell_flow - carried_flow,
+        "flow_bend": _on_cells(_detail(smooth_flow[0]) + _detail(smooth_flow[1]), grid),
+        "flicker": np.abs(after.measures["thumbnail"] - expected).mean(0),
+        # The fine detail that does not come from the frame before.
+        "grain": _on_cells(_detail(after.grey - moved_by(before.grey, smooth_flow)), grid),
+    }
+
+
+def _grey(rgb: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+
+
+def _detail(grey: np.ndarray) -> np.ndarray:
+    """Edges repeat, so the frame's border is not texture."""
+    return np.abs(cv2.Laplacian(grey, cv2.CV_32F, borderType=cv2.BORDER_REPLICATE))
+
+
+def _slope(grey: np.ndarray) -> np.ndarray:
+    """In grey levels a pixel, across plus down."""
+    across = cv2.Sobel(grey, cv2.CV_32F, 1, 0, ksize=1, borderType=cv2.BORDER_REPLICATE)
+    down = cv2.Sobel(grey, cv2.CV_32F, 0, 1, ksize=1, borderType=cv2.BORDER_REPLICATE)
+    return (np.abs(across) + np.abs(down)) / 2
+
+
+def _on_cells(values: np.ndarray, grid: int) -> np.ndarray:
+    return cv2.resize(values, (grid, grid), interpolation=cv2.INTER_AREA)
+
+
+def _flow_on_cells(flow: np.ndarray, grid: int) -> np.ndarray:
+    return np.array([_on_cells(plane, grid) for plane in flow])
