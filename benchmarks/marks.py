@@ -58,7 +58,7 @@ IMITATIONS = (
 
 def makers_found(path: Path) -> list[str]:
     features = VideoFeatures.of_file(Video(path), load_config())
-    marks, _ = read_marks(features.video, features.frames)
+    marks, _ = read_marks(features)
     return [mark.maker for mark in marks]
 
 

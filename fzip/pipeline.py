@@ -23,6 +23,7 @@ from fzip.answers.examination import Examination
 from fzip.answers.judge import NO_CALIBRATION, judge
 from fzip.answers.shots import CUT_EXAMINERS, sharpest_of_each_shot
 from fzip.background import Background, gather_background
+from fzip.common.blas import one_blas_thread
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.common.progress import Monitor
 from fzip.common.spool import Scratch
@@ -35,6 +36,7 @@ from fzip.features.disk_space import check_disk_space
 from fzip.features.frame_cache import FrameCache
 from fzip.features.scan import scan
 from fzip.features.shots import SHOT_FRAME_SIDE
+from fzip.features.text_frames import READING_SIDE_PIXELS, rows_to_read
 from fzip.features.video import MODEL_MAX_SIDE, Feature, VideoFeatures
 from fzip.media.content_box import find_content_box
 from fzip.media.facts.model import FileFacts
@@ -50,7 +52,6 @@ if TYPE_CHECKING:
     from fzip.vlm.token_selection import Selection
 
 FILE_EXAMINERS = ["credentials", "declaration", "consistency"]
-NEED_FRAMES_BUT_NO_MOTION = {"clock", "lattice"}  # they need frames in a row, and decode their own
 SCAN_SHARE_OF_DEADLINE = 0.5  # the examiners' close look takes the rest
 MAP_SECONDS_PER_FRAME = 0.04  # on two CPU cores, with its overlay
 OUT_OF_TIME = "the deadline came first"
@@ -117,11 +118,7 @@ def examine(
         features = replace(features, is_cut_short=True)
 
     evidence = gather_evidence(features, opinions)
-    # A result can be kept for long, and has no use for its pictures or its flow.
-    if features.cache:
-        features.cache.release()
-    if features.measured:
-        features.measured.forget_flow()
+    features.release()  # a result can be kept for long
     video.verify_unchanged()
     return Examination(features, opinions, evidence, judge(evidence, plan.standard))
 
@@ -135,7 +132,9 @@ def with_heatmap(
     background: Background | None = None,
 ) -> Analysis:
     """A second pass gives ForensicZip's birth, transport and score for every examined frame."""
-    cache = _cache_for_map(examination.features.video, plan.config)
+    from fzip.features.heatmap.scorers import frame_side
+
+    cache = FrameCache(examination.features.video, frame_side(plan.config))
     maps = _maps(examination, cache, plan, outputs, monitor)
     return describe(examination, plan, maps, background=background)
 
@@ -247,8 +246,9 @@ def _read_pictures(
         part = _part_in_time(video, config, deadline, for_map=for_map and plan.task == "score")
     sampler = Sampler(part or video, config)
     cache = FrameCache(video, SHOT_FRAME_SIDE, box=footage, interval=config.glimpse_interval)
+    text_cache = _cache_for_text(video, sampler, plan)
     filled = [*caches, cache] if plan.needs else caches
-    frames, motion = scan(video, footage, sampler, config, filled, scratch, monitor)
+    frames, motion = scan(video, footage, sampler, config, [*filled, text_cache], scratch, monitor)
 
     is_cut_short = bool(part and part.ran_out)
     if part and (only is not None or (video.index and video.index.is_whole)):
@@ -259,10 +259,21 @@ def _read_pictures(
         sampler.coverage.damaged = sampler.coverage.damaged or damaged
     models = plan.models if Feature.MODELS in plan.needs else None
     return VideoFeatures(
-        video, plan.config, sampler, frames, footage, cache, motion, models, scratch, is_cut_short
+        video,
+        plan.config,
+        sampler,
+        frames,
+        text_cache,
+        footage=footage,
+        cache=cache,
+        measured=motion,
+        loaded=models,
+        scratch=scratch,
+        is_cut_short=is_cut_short,
     )
 
 
+@one_blas_thread()
 def _opinions(
     features: VideoFeatures, plan: Plan, monitor: Monitor, deadline: float
 ) -> dict[str, Opinion]:
@@ -293,9 +304,7 @@ def _opinions(
 def _can_work_aside(examiner: Examiner, features: VideoFeatures) -> bool:
     if Feature.MODELS in examiner.needs and features.models.device.type == "mps":
         return False  # PyTorch cannot use Apple's GPU from two threads
-    if Feature.THUMBNAILS in examiner.needs:
-        return examiner.name in NEED_FRAMES_BUT_NO_MOTION
-    return Feature.SAMPLES in examiner.needs
+    return bool(examiner.needs) and Feature.THUMBNAILS not in examiner.needs
 
 
 def _footage(video: Video, config: Config) -> Box:
@@ -323,6 +332,13 @@ def _part_in_time(video: Video, config: Config, deadline: float, *, for_map: boo
         every = Sampler(video, config).plan()[:, 0].astype(int)
         indices = spread_stretches(video, every, count) if count < len(every) else None
     return FrameSubset(video, indices, until, most=count)
+
+
+def _cache_for_text(video: Video, sampler: Sampler, plan: Plan) -> FrameCache:
+    """It goes by the length that the file declares. If that is wrong, the frames are sought."""
+    length = sampler.expected if Feature.TEXT in plan.needs else None
+    expected = rows_to_read(length, (length - 1) / video.info.fps) if length else ()
+    return FrameCache(video, READING_SIDE_PIXELS, expected=expected, at_changes=False)
 
 
 def _cache_for_map(video: Video, config: Config) -> FrameCache:

@@ -60,7 +60,7 @@ def _not_checked(features: VideoFeatures, checks: dict[str, Check]) -> list[str]
     if aperture := features.video.info.aperture:
         parts.append(f"the {aperture.hidden_share:.0%} of the stored picture that is hidden")
     for check in skipped.values():
-        if features.is_still and check.reason == features.lacks(Feature.THUMBNAILS):
+        if features.is_still and check.reason == features.lacks(Feature.SEQUENCE):
             parts.append("signs that only a moving picture can show")
         else:
             parts.append(check.looks_for)

@@ -148,7 +148,7 @@ def _on(question: Question, findings: list[Finding]) -> list[Finding]:
 
 def _weighs(examiner: type[Examiner], question: Question, *, is_still: bool) -> bool:
     """Whether it gives this question's model a column."""
-    if is_still and Feature.THUMBNAILS in examiner.needs:
+    if is_still and Feature.SEQUENCE in examiner.needs:
         return False
     return any(kind.threshold for kind in _bear_on(question, examiner.kinds))
 

@@ -27,6 +27,7 @@ class FrameCache:
         expected: The numbers of the frames that are sure to be wanted.
         interval: The `glimpse_interval` whose beats will probably be wanted.
         with_neighbours: Whether a sample's other frames are held with its own.
+        at_changes: Whether the frames on both sides of a sudden change will probably be wanted.
     """
 
     def __init__(
@@ -38,9 +39,11 @@ class FrameCache:
         expected: Container[int] = (),
         interval: float | None = None,
         with_neighbours: bool = False,
+        at_changes: bool = True,
     ) -> None:
         self._video, self.side, self._box = video, side, box
         self._expected, self._interval, self._with_neighbours = expected, interval, with_neighbours
+        self._at_changes = at_changes
         self._start_time: float | None = None
         self._beat = -1
         free = shutil.disk_usage(tempfile.gettempdir()).free
@@ -56,9 +59,14 @@ class FrameCache:
             self._start_time = sample.frame.time if self._start_time is None else self._start_time
             self._beat = int(beat_number(sample.frame.time - self._start_time, self._interval))
         if sample.frame.index in self._expected or self._beat > beat:
-            self.hold(sample)
+            self._hold(sample)
 
-    def hold(self, sample: Sample) -> None:
+    def notice_change(self, before: Sample, after: Sample) -> None:
+        if self._at_changes:
+            self._hold(before)
+            self._hold(after)
+
+    def _hold(self, sample: Sample) -> None:
         others = (sample.earlier, sample.before, sample.after) if self._with_neighbours else ()
         for frame in (sample.frame, *others):
             if frame and frame.index not in self._held and self._scratch.size < self._room:

@@ -1,7 +1,7 @@
 """The one cheap pass: every frame becomes a thumbnail, at about the cost of decoding it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -44,12 +44,14 @@ def scan(
     recent_changes = deque[np.ndarray](maxlen=2)  # two, since one is 0 where frames are doubled
     previous: tuple[Sample, np.ndarray] | None = None
     samples = sampler.samples(None, adjacent=True)
-    with monitor.stage("scan"), prefetch(samples, FRAMES_AHEAD) as decoded:
-        for sample in decoded:
+    with (
+        monitor.stage("scan"),
+        prefetch(samples, FRAMES_AHEAD) as decoded,
+        prefetch(_watched(decoded, caches), FRAMES_AHEAD) as watched,
+    ):
+        for sample in watched:
             records.append(np.array([sample.record], FRAME_RECORD))
             monitor.report("scanning", len(records), sampler.expected)
-            for cache in caches:
-                cache.watch(sample)
             if config.skips_frames:
                 continue
 
@@ -62,8 +64,7 @@ def scan(
             changes.append(change[None])
             if _is_sudden(change, recent_changes):
                 for cache in caches:
-                    cache.hold(earlier_sample)
-                    cache.hold(sample)
+                    cache.notice_change(earlier_sample, sample)
             recent_changes.append(change)
             previous = sample, small
 
@@ -80,6 +81,14 @@ def scan(
         change=changes,
         heartbeat=monitor.heartbeat,
     )
+
+
+def _watched(samples: Iterable[Sample], caches: Sequence[FrameCache]) -> Iterator[Sample]:
+    """Putting every frame aside takes as long as decoding it, so this has a thread of its own."""
+    for sample in samples:
+        for cache in caches:
+            cache.watch(sample)
+        yield sample
 
 
 def _is_sudden(change: np.ndarray, recent: Sequence[np.ndarray]) -> bool:

@@ -14,6 +14,7 @@ from fzip.config import Config
 from fzip.features.frame_cache import FrameCache
 from fzip.features.motion import Motion
 from fzip.features.shots import SHOT_FRAME_SIDE, ShotFrames, choose_shot_frames
+from fzip.features.text_frames import READING_SIDE_PIXELS
 from fzip.media.facts.gather import gather_facts
 from fzip.media.facts.model import FileFacts
 from fzip.media.memory import IN_MEMORY
@@ -32,7 +33,10 @@ class Feature(Flag):
 
     FILE = 0  # no picture is decoded
     SAMPLES = auto()  # `samples` and `pictures`, which a still or scattered frames have too
-    THUMBNAILS = auto()  # `motion`, which needs frames that follow each other
+    SEQUENCE = auto()  # frames that follow each other
+    _MOTION = auto()
+    THUMBNAILS = SEQUENCE | _MOTION  # `motion`
+    TEXT = auto()  # `text_cache`, filled with the frames whose text is read
     MODELS = auto()  # `models`, for which torch is imported
 
 
@@ -44,6 +48,7 @@ class VideoFeatures:
     config: Config
     sampler: Sampler
     frames: np.ndarray  # a FRAME_RECORD for each row
+    text_cache: FrameCache  # of whole frames, at the size at which text is read
     footage: Box = WHOLE_FRAME  # the part of the frame that is examined
     cache: FrameCache | None = None  # None where no picture was decoded
     measured: Motion | None = None  # None for a still, and where frames are skipped
@@ -59,7 +64,7 @@ class VideoFeatures:
         plan = sampler.plan()
         frames = np.zeros(len(plan), FRAME_RECORD)
         frames["index"], frames["time"] = plan.T
-        return cls(video, config, sampler, frames)
+        return cls(video, config, sampler, frames, FrameCache(video, READING_SIDE_PIXELS))
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -117,6 +122,14 @@ class VideoFeatures:
         cuts = self.measured.cut if self.measured else np.zeros(len(self), bool)
         return choose_shot_frames(self.frames, cuts, self.config.glimpse_interval)
 
+    def release(self) -> None:
+        """Give up the pictures and the flow that were put aside. They can be made again."""
+        self.text_cache.release()
+        if self.cache:
+            self.cache.release()
+        if self.measured:
+            self.measured.forget_flow()
+
     def sample_pictures(self) -> Iterator[np.ndarray]:
         """The RGB picture of each of `samples.rows`."""
         return (rgb for (rgb,) in self.pictures([[row] for row in self.samples.rows]))
@@ -153,7 +166,7 @@ class VideoFeatures:
 
     def lacks(self, needs: Feature) -> str | None:
         """Why these features cannot be had from this input, if they cannot."""
-        if Feature.THUMBNAILS not in needs or self.measured:
+        if Feature.SEQUENCE not in needs or self.measured:
             return None
         if self.is_still:
             return "a still picture has no continuity to check"

@@ -185,7 +185,7 @@ def _within_rate(models: QuestionModels, rows: Sequence[Row], targets: Targets) 
 def _thresholds(plan: Plan, *, is_still: bool) -> dict[Question, list[Threshold]]:
     by_question = defaultdict[Question, list[Threshold]](list)
     for examiner in plan.examiners:
-        if not (is_still and Feature.THUMBNAILS in examiner.needs):
+        if not (is_still and Feature.SEQUENCE in examiner.needs):
             for kind in examiner.kinds:
                 if kind.threshold and kind.threshold not in by_question[kind.question]:
                     by_question[kind.question].append(kind.threshold)

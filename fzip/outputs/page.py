@@ -16,7 +16,7 @@ from fzip.outputs.colours import COLOURS, OPACITY
 from fzip.outputs.facts import layout_rows, origin_rows, without_codes
 from fzip.outputs.html import render
 from fzip.outputs.layers import PALETTE, TILES_PER_SHEET, layers
-from fzip.outputs.leads import MAX_SEARCH_FRAMES, copy_name, search_frames
+from fzip.outputs.leads import MAX_SEARCH_FRAMES, copy_name
 from fzip.outputs.pictures import Stills, lead_card, opens_with_map, poster_row
 from fzip.outputs.timeline import Timeline
 from fzip.outputs.videos import has_sound
@@ -62,7 +62,7 @@ def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
         positions=record.positions(report),
         cards=all_cards,
         figures=figures(analysis, all_cards) if stills.poster else {},
-        search_frames=search_frames(analysis) if stills.poster and not analysis.kept else [],
+        search_frames=stills.to_search_with,
         max_search_frames=MAX_SEARCH_FRAMES,
         listed_leads=sorted(report.leads, key=lambda each: each.kind == "caption")[:_MAX_LISTED],
         max_listed=_MAX_LISTED,

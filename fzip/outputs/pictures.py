@@ -1,6 +1,7 @@
-"""Pass 2: decode once more for the overlay, the clean preview and the page's stills."""
+"""One pass over the pictures, for the overlay, the clean preview and the page's stills."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from fzip.common.progress import Monitor
 from fzip.media.prefetch import prefetch
 from fzip.outputs.cards import Card, cards
 from fzip.outputs.html import data_url
+from fzip.outputs.leads import SearchFrame, search_frames
 from fzip.outputs.overlay import overlay_for, with_panels
 from fzip.outputs.videos import open_videos
 
@@ -36,6 +38,7 @@ class Stills:
     # By card, then by moment: a row and its picture.
     crops: dict[int, dict[str, tuple[int, str]]] = field(default_factory=lambda: defaultdict(dict))
     kept: list[str] = field(default_factory=list)
+    to_search_with: list[SearchFrame] = field(default_factory=list)
 
 
 def lead_card(all_cards: list[Card]) -> Card | None:
@@ -57,6 +60,17 @@ def opens_with_map(analysis: Analysis) -> bool:
 
 def draw(folder: Path, analysis: Analysis, monitor: Monitor, *, for_page: bool) -> Stills:
     """Write the overlay and, for a page, the preview."""
+    if analysis.kept or not for_page:
+        return _draw_rows(folder, analysis, monitor, for_page=for_page)
+    # Those frames are larger, so they are decoded again, while the encoder is busy.
+    with ThreadPoolExecutor(1, "fzip-decode") as thread:
+        to_search_with = thread.submit(search_frames, analysis)
+        stills = _draw_rows(folder, analysis, monitor, for_page=True)
+        stills.to_search_with = to_search_with.result()
+    return stills
+
+
+def _draw_rows(folder: Path, analysis: Analysis, monitor: Monitor, *, for_page: bool) -> Stills:
     overlay, stills, all_cards = overlay_for(analysis), Stills(), cards(analysis)
     filed = with_panels(overlay, analysis)
     wanted = _crops_by_row(all_cards) if for_page else {}

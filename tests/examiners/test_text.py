@@ -1,6 +1,7 @@
 """Watermarks and leads: texts alone, then pictures that the real OCR reads."""
 
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from fzip.examiners.text.examiner import Marks, read_marks
 from fzip.examiners.text.leads import find_leads
 from fzip.examiners.text.lines import Orientation, TextLine, read_text
 from fzip.examiners.text.makers import known_makers
+from fzip.features.frame_cache import FrameCache
 from fzip.features.video import VideoFeatures
 from fzip.media.reader import Video
 from fzip.models import ocr
@@ -41,7 +43,7 @@ def makers_in(tmp_path):
         for number, image in enumerate(images):
             image.save(tmp_path / f"{number}.png")
         features = features_of(tmp_path if images[1:] else tmp_path / "0.png")
-        marks, lines = read_marks(features.video, features.frames, footage)
+        marks, lines = read_marks(replace(features, footage=footage))
         assert lines, "the text was not read, so its absence from the marks shows nothing"
         return [mark.maker for mark in marks]
 
@@ -124,17 +126,17 @@ def test_the_shared_marks(cases, name, maker):
 
 
 def test_a_frame_is_read_once_for_all_who_ask(monkeypatch):
-    video = Video(SAMPLES / "clean.mp4")
-    assert read_text(video, [0]) == []
+    cache = FrameCache(Video(SAMPLES / "clean.mp4"), 640)
+    assert read_text(cache, [0]) == []
     monkeypatch.delattr(ocr, "find_lines")
-    assert read_text(video, [0]) == []
+    assert read_text(cache, [0]) == []
 
 
 def test_a_video_that_is_kept_does_not_keep_the_frames_that_were_read(tmp_path):
     drawn("KLING AI").save(path := tmp_path / "marked.png")
-    kept = Video(path)
+    kept = FrameCache(Video(path), 640)
     frame = weakref.ref(read_text(kept, [0])[0].frame)
-    read_text(Video(path), [0])
+    read_text(FrameCache(Video(path), 640), [0])
     assert frame() is None
 
 

@@ -12,7 +12,8 @@ from fzip.examiners.clock.interruptions import find_interruptions
 from fzip.examiners.clock.rate import odd_rate
 from fzip.examiners.clock.reader import Place, find_clocks, follow, regular_rows
 from fzip.examiners.text.layout import box_in_footage
-from fzip.examiners.text.lines import READING_SIDE_PIXELS, frames_to_read, read_text
+from fzip.examiners.text.lines import read_text
+from fzip.features.text_frames import READING_SIDE_PIXELS, frames_to_read
 from fzip.features.video import Feature, VideoFeatures
 
 # New digits look to other examiners like a patch that pops in.
@@ -58,11 +59,11 @@ class Clock(Examiner):
     version = 2
     looks_for = "a burnt-in clock that skips, stalls or runs back"
     kinds = CLOCK_SKIPS, CLOCK_STALLS, CLOCK_RUNS_BACK, CLOCK_PACE
-    needs = Feature.THUMBNAILS
+    needs = Feature.SEQUENCE | Feature.TEXT
 
     def examine(self, features: VideoFeatures) -> Opinion:
         # The whole frame is read, since many recorders put their clock in a bar beside the footage.
-        lines = read_text(features.video, frames_to_read(features.frames), features.footage)
+        lines = read_text(features.text_cache, frames_to_read(features.frames), features.footage)
         places = find_clocks(lines)
         if not places:
             return Opinion(skipped="no running clock was found in the picture")

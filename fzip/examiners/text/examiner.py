@@ -1,15 +1,12 @@
 """A generator's visible watermark. The same reading of the picture's text gives the leads."""
 
-import numpy as np
-
-from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.examiners.base import Examiner, Finding, Kind, Opinion
 from fzip.examiners.text.layout import box_in_footage
 from fzip.examiners.text.leads import find_leads
-from fzip.examiners.text.lines import MOMENTS, TextLine, frames_to_read, read_text
+from fzip.examiners.text.lines import TextLine, read_text
 from fzip.examiners.text.marks import Mark, find_marks, suspects
+from fzip.features.text_frames import MOMENTS, frames_to_read
 from fzip.features.video import Feature, VideoFeatures
-from fzip.media.reader import Video
 
 GENERATOR_MARK = Kind(
     "generator_mark",
@@ -26,22 +23,21 @@ class Marks(Examiner):
     version = 1
     looks_for = "a generator's visible watermark"
     kinds = (GENERATOR_MARK,)
-    needs = Feature.SAMPLES
+    needs = Feature.SAMPLES | Feature.TEXT
 
     def examine(self, features: VideoFeatures) -> Opinion:
-        marks, lines = read_marks(features.video, features.frames, features.footage)
+        marks, lines = read_marks(features)
         findings = [_finding(mark, features) for mark in marks]
         info = features.video.info
         return Opinion(findings, leads=find_leads(lines, (info.width, info.height)))
 
 
-def read_marks(
-    video: Video, frames: np.ndarray, footage: Box = WHOLE_FRAME
-) -> tuple[list[Mark], list[TextLine]]:
-    """The marks, and all the text that was read. `frames` are the examined frames' records."""
+def read_marks(features: VideoFeatures) -> tuple[list[Mark], list[TextLine]]:
+    """The marks, and all the text that was read."""
+    cache, frames, footage = features.text_cache, features.frames, features.footage
     is_still = len(frames) == 1
     indices = frames_to_read(frames)
-    lines = read_text(video, indices, footage)
+    lines = read_text(cache, indices, footage)
     marks = find_marks(lines, is_still=is_still, footage=footage)
     if marks or not (unsettled := suspects(lines, footage)):
         return marks, lines
@@ -49,7 +45,7 @@ def read_marks(
     later = int(frames["time"].searchsorted(unsettled[0].time + STAY_SECONDS))
     row = min(later, len(frames) - 1)
     more = {*frames_to_read(frames, len(MOMENTS)), int(frames["index"][row])} - set(indices)
-    lines = sorted(lines + read_text(video, sorted(more), footage), key=lambda line: line.index)
+    lines = sorted(lines + read_text(cache, sorted(more), footage), key=lambda line: line.index)
     return find_marks(lines, is_still=is_still, footage=footage), lines
 
 

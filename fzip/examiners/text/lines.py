@@ -10,16 +10,10 @@ import numpy as np
 
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.examiners.text.layout import length, line_boxes
-from fzip.media.reader import Frame, Video
+from fzip.features.frame_cache import FrameCache
+from fzip.media.reader import Frame
 from fzip.models import ocr
 
-# Shares of the clip's length, in the order in which they are taken. They are uneven, so that they
-# do not fall in step with what blinks. The first three are early, which saves decoding.
-MOMENTS = (0.07, 0.31, 0.58, 0.86, 0.44, 0.71, 0.19, 0.96)
-MIN_FRAMES = 3
-SECONDS_PER_FRAME = 5.0
-
-READING_SIDE_PIXELS = 1920
 SEARCH_PIXELS = 640 * 352  # of each frame, which takes about 0.1 s
 MAX_SEARCH_PIXELS = 2 * SEARCH_PIXELS
 # The first frame is searched no smaller, so that a 1080p clip's smallest lettering is found once.
@@ -92,29 +86,23 @@ class TextLine:
         return Box(max(0, left), max(0, top), min(1, right), min(1, bottom))
 
 
-_passes: WeakKeyDictionary[Video, dict[object, list[TextLine]]] = WeakKeyDictionary()
+_passes: WeakKeyDictionary[FrameCache, dict[object, list[TextLine]]] = WeakKeyDictionary()
 
 
-def frames_to_read(frames: np.ndarray, min_count: int = MIN_FRAMES) -> list[int]:
-    """The numbers of the few frames that are read, from the examined frames' records."""
-    if not frames["damaged"].all():
-        frames = frames[~frames["damaged"]]
-    count = max(min_count, round(np.ptp(frames["time"]) / SECONDS_PER_FRAME))
-    return sorted({int(frames["index"][int(share * len(frames))]) for share in MOMENTS[:count]})
-
-
-def read_text(video: Video, indices: Sequence[int], footage: Box = WHOLE_FRAME) -> list[TextLine]:
+def read_text(
+    cache: FrameCache, indices: Sequence[int], footage: Box = WHOLE_FRAME
+) -> list[TextLine]:
     """The lines in these frames, in order of time and then from top to bottom.
 
     `footage` is the clip's own place, if it lies inside a post. Several examiners ask for the same
     frames, so the answers for the latest video are kept.
     """
-    if video not in _passes:
+    if cache not in _passes:
         _passes.clear()  # lines hold their frames, and a program may keep thousands of results
-    passes = _passes.setdefault(video, {})
+    passes = _passes.setdefault(cache, {})
     request = tuple(indices), footage
     if request not in passes:
-        passes[request] = _read_frames(video, indices, footage)
+        passes[request] = _read_frames(cache, indices, footage)
     return passes[request]
 
 
@@ -124,10 +112,10 @@ def is_unchanged(before: np.ndarray, after: np.ndarray) -> bool:
     return bool(difference.max() <= MAX_UNCHANGED_LEVELS)
 
 
-def _read_frames(video: Video, indices: Sequence[int], footage: Box) -> list[TextLine]:
+def _read_frames(cache: FrameCache, indices: Sequence[int], footage: Box) -> list[TextLine]:
     lines: list[TextLine] = []
     budget = READING_BUDGET
-    for done, frame in enumerate(video.select(indices, READING_SIDE_PIXELS)):
+    for done, frame in enumerate(cache.frames(indices)):
         # A frame may take half of what is left, since later ones often repeat its lines.
         allowance = budget if done == len(indices) - 1 else budget / 2
         boxes = line_boxes(frame.rgb, _search_pixels(frame, indices), footage)
