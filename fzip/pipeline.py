@@ -289,11 +289,13 @@ def _opinions(
     # Another package's examiner is not known to be safe beside a thread, so it comes last.
     own = [examiner for examiner in plan.examiners if type(examiner) in EXAMINERS]
     aside = [examiner for examiner in own if _can_work_aside(examiner, features)]
-    if aside:
-        _ = features.samples  # choosing them reads the motion, which is for one thread only
     thread = ThreadPoolExecutor(1, "fzip-examine")
     try:
-        pending = {examiner.name: thread.submit(ask, examiner) for examiner in aside}
+        pending = {}
+        for examiner in sorted(aside, key=lambda each: Feature.SAMPLES in each.needs):
+            if Feature.SAMPLES in examiner.needs:
+                _ = features.samples  # choosing them reads the motion, which is for one thread only
+            pending[examiner.name] = thread.submit(ask, examiner)
         opinions = {examiner.name: ask(examiner) for examiner in own if examiner not in aside}
         opinions |= {name: future.result() for name, future in pending.items()}
     finally:

@@ -21,7 +21,10 @@ CHANGE_NOISE = 4.0  # grey levels by which a cell changes for no reason
 # A cell that changes this many times as much as in the two steps before will probably be looked at.
 SUDDEN_RATIO = 2.5
 MIN_SUDDEN_CELLS = 3
-FRAMES_AHEAD = 4  # that the decoder may be, on its own thread
+# The decoder works ahead on its own thread, so that a burst of sudden changes does not stop it.
+PIXELS_AHEAD = 2**24
+MIN_FRAMES_AHEAD = 2
+MAX_FRAMES_AHEAD = 32
 MIN_MOTION_FRAMES = 3  # a step between two frames is judged against another step
 
 
@@ -44,10 +47,12 @@ def scan(
     recent_changes = deque[np.ndarray](maxlen=2)  # two, since one is 0 where frames are doubled
     previous: tuple[Sample, np.ndarray] | None = None
     samples = sampler.samples(None, adjacent=True)
+    fitting = PIXELS_AHEAD // (video.info.width * video.info.height)
+    ahead = min(max(fitting, MIN_FRAMES_AHEAD), MAX_FRAMES_AHEAD)
     with (
         monitor.stage("scan"),
-        prefetch(samples, FRAMES_AHEAD) as decoded,
-        prefetch(_watched(decoded, caches), FRAMES_AHEAD) as watched,
+        prefetch(samples, ahead) as decoded,
+        prefetch(_watched(decoded, caches), ahead) as watched,
     ):
         for sample in watched:
             records.append(np.array([sample.record], FRAME_RECORD))

@@ -28,7 +28,7 @@ class Lattice(Examiner):
     version = 1
     looks_for = "the pattern of a generator's decoder"
     kinds = (DECODER_PATTERN,)
-    needs = Feature.SEQUENCE
+    needs = Feature.SEQUENCE | Feature.SAMPLES
 
     def examine(self, features: VideoFeatures) -> Opinion:
         if min(features.video.info.width, features.video.info.height) < MIN_SIDE_PIXELS:

@@ -9,18 +9,21 @@ import cv2
 import numpy as np
 
 from fzip.common.images import resize_rgb
+from fzip.features.cuts import is_cut
 from fzip.features.flow import moved_by
 
 PIXELS_PER_CELL = 8  # of the square picture on which flow is found
 COARSE_PIXELS = 4  # a side, that are averaged into one for the coarse detail
+MIN_HALVED_CELL_PIXELS = 8  # a side; in a smaller cell, halving would blur its edges
 
-PixelMeasures = dict[str, np.ndarray]  # each [..., G, G]
+PixelMeasures = dict[str, np.ndarray]  # each [..., G, G], but for the one flag `cut`
 
 
 @dataclass(frozen=True)
 class Picture:
     grey: np.ndarray  # at full detail, as floats, since rounding would add grain
     square: np.ndarray  # RGB bytes, squeezed to a square
+    thumbnail: np.ndarray  # [3, G, G] mean colours
     measures: PixelMeasures
 
     @property
@@ -35,12 +38,11 @@ def measure_picture(rgb: np.ndarray, grid: int) -> Picture:
     reduced_size = [max(1, side // COARSE_PIXELS) for side in grey.shape[::-1]]
     reduced = cv2.resize(grey, reduced_size, interpolation=cv2.INTER_AREA)
     measures = {
-        "thumbnail": _on_cells(levels, grid).transpose(2, 0, 1),
         "slope": _on_cells(_slope(_grey(levels)), grid),
         "fine": _on_cells(_detail(grey), grid),
         "coarse": _on_cells(_detail(reduced), grid),
     }
-    return Picture(grey, square, measures)
+    return Picture(grey, square, _thumbnail(levels, grid), measures)
 
 
 def measure_step(
@@ -51,12 +53,13 @@ def measure_step(
     smooth_flow = _flow_on_cells(flow, 2 * grid)
     cell_flow = _flow_on_cells(smooth_flow, grid)
     carried_flow = [moved_by(plane, cell_flow) for plane in _flow_on_cells(earlier_flow, grid)]
-    expected = _on_cells(moved_by(before.square.astype(np.float32), flow), grid).transpose(2, 0, 1)
+    expected = _thumbnail(moved_by(before.square.astype(np.float32), flow), grid)
     return {
+        "cut": np.array(is_cut(np.array([before.thumbnail, after.thumbnail]), cell_flow)),
         "flow": cell_flow,
         "flow_change": cell_flow - carried_flow,
         "flow_bend": _on_cells(_detail(smooth_flow[0]) + _detail(smooth_flow[1]), grid),
-        "flicker": np.abs(after.measures["thumbnail"] - expected).mean(0),
+        "flicker": np.abs(after.thumbnail - expected).mean(0),
         # The fine detail that does not come from the frame before.
         "grain": _on_cells(_detail(after.grey - moved_by(before.grey, smooth_flow)), grid),
     }
@@ -78,7 +81,15 @@ def _slope(grey: np.ndarray) -> np.ndarray:
     return (np.abs(across) + np.abs(down)) / 2
 
 
+def _thumbnail(rgb: np.ndarray, grid: int) -> np.ndarray:
+    return _on_cells(rgb, grid).transpose(2, 0, 1)
+
+
 def _on_cells(values: np.ndarray, grid: int) -> np.ndarray:
+    """Each cell's mean. OpenCV halves a picture many times sooner than it shrinks it otherwise."""
+    height, width = values.shape[:2]
+    if height % 2 == width % 2 == 0 and min(height, width) >= MIN_HALVED_CELL_PIXELS * grid:
+        values = cv2.resize(values, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
     return cv2.resize(values, (grid, grid), interpolation=cv2.INTER_AREA)
 
 

@@ -11,7 +11,6 @@ from torch import Tensor
 from fzip.common.spool import Scratch, Spool
 from fzip.config import Config
 from fzip.errors import InputError
-from fzip.features.cuts import is_cut
 from fzip.features.heatmap.fusion import Fuser, weighted_cues
 from fzip.features.heatmap.measures import Measures
 
@@ -56,18 +55,14 @@ class FusedRecorder(Recorder):
         super().__init__(config, scratch, with_components=with_components)
         self._fuser = Fuser(config.weights, config.persistence)
         self._cues = weighted_cues(config.weights)
-        self._latest: tuple[np.void, np.ndarray] | None = None  # a row's record and thumbnail
+        self._latest: np.void | None = None  # the last row's record
 
     def add(self, measures: Measures, frames: np.ndarray) -> None:
-        thumbnails, flows = (measures[name].cpu().numpy() for name in ("thumbnail", "flow"))
-        record, thumbnail = self._latest or (frames[0], thumbnails[:1])
-        self._latest = frames[-1], thumbnails[-1:]
-        shown = np.concatenate([thumbnail, thumbnails])
-        follows = np.diff(frames["index"], prepend=record["index"]) == 1
-        elapsed = np.diff(frames["time"], prepend=record["time"])
-        for row in range(len(frames)):
-            if not follows[row] or is_cut(shown[row : row + 2], flows[row]):
-                elapsed[row] = np.inf
+        previous = frames[0] if self._latest is None else self._latest
+        self._latest = frames[-1]
+        follows = np.diff(frames["index"], prepend=previous["index"]) == 1
+        elapsed = np.diff(frames["time"], prepend=previous["time"])
+        elapsed[~follows | measures["cut"].cpu().numpy()] = np.inf
         self._add_components(measures)
         self._add_blocks(self._fuser.add(measures, torch.from_numpy(elapsed)))
 
