@@ -55,6 +55,7 @@ class Analysis:
     kept: Kept | None
     map_peaks: dict[str, float]  # by map: the score that innocent footage seldom reaches
     background: Background
+    page_assessment: str  # without the alarm rate, whose units are not those of the answers' rates
 
     @property
     def features(self) -> VideoFeatures:
@@ -165,7 +166,8 @@ def describe(
     peaks = load_calibration("default").map_peaks
     if standard:
         peaks = peaks | standard.shipped.map_peaks | standard.chosen.map_peaks
-    return Analysis(report, frames, maps, examination, sources, kept, peaks, background)
+    for_page = write_assessment(features, judgement, limits, bound, with_alarm_rate=False)
+    return Analysis(report, frames, maps, examination, sources, kept, peaks, background, for_page)
 
 
 def _leads(examination: Examination, plan: Plan) -> list[Lead]:

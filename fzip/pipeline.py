@@ -9,7 +9,6 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,20 +17,17 @@ import numpy as np
 
 from fzip.analysis import Analysis, describe
 from fzip.answers.answers import QuestionAnswer
-from fzip.answers.evidence import consult, gather_evidence
+from fzip.answers.evidence import gather_evidence
 from fzip.answers.examination import Examination
-from fzip.answers.judge import NO_CALIBRATION, judge
+from fzip.answers.judge import judge
 from fzip.answers.shots import CUT_EXAMINERS, sharpest_of_each_shot
 from fzip.background import Background, gather_background
-from fzip.common.blas import one_blas_thread
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.common.progress import Monitor
 from fzip.common.spool import Scratch
 from fzip.common.torch_state import default_torch_state
 from fzip.config import Config, load_config
 from fzip.errors import ConfigError, InputError
-from fzip.examiners.base import Examiner, Opinion
-from fzip.examiners.registry import EXAMINERS
 from fzip.features.disk_space import check_disk_space
 from fzip.features.frame_cache import FrameCache
 from fzip.features.scan import scan
@@ -43,6 +39,7 @@ from fzip.media.facts.model import FileFacts
 from fzip.media.reader import Video
 from fzip.media.sampling import Sampler
 from fzip.media.subset import FrameSubset, affordable_frames, spread_stretches
+from fzip.opinions import OUT_OF_TIME, gather_opinions
 from fzip.plan import Plan
 from fzip.vlm.frame_selection import frames_around, planned_frames, take_frames
 
@@ -54,7 +51,6 @@ if TYPE_CHECKING:
 FILE_EXAMINERS = ["credentials", "declaration", "consistency"]
 SCAN_SHARE_OF_DEADLINE = 0.5  # the examiners' close look takes the rest
 MAP_SECONDS_PER_FRAME = 0.04  # on two CPU cores, with its overlay
-OUT_OF_TIME = "the deadline came first"
 _log = logging.getLogger(__name__)
 
 
@@ -113,7 +109,7 @@ def examine(
     else:
         features = VideoFeatures.of_file(video, plan.config)
 
-    opinions = _opinions(features, plan, monitor, deadline)
+    opinions = gather_opinions(features, plan, monitor, deadline)
     if any(opinion.skipped == OUT_OF_TIME for opinion in opinions.values()):
         features = replace(features, is_cut_short=True)
 
@@ -271,42 +267,6 @@ def _read_pictures(
         scratch=scratch,
         is_cut_short=is_cut_short,
     )
-
-
-@one_blas_thread()
-def _opinions(
-    features: VideoFeatures, plan: Plan, monitor: Monitor, deadline: float
-) -> dict[str, Opinion]:
-    """The examiners that read no motion work on a second thread, beside those that do."""
-    if plan.standard is None:
-        return {examiner.name: Opinion(skipped=NO_CALIBRATION) for examiner in plan.examiners}
-
-    def ask(examiner: Examiner) -> Opinion:
-        if examiner.needs and time.monotonic() > deadline:
-            return Opinion(skipped=OUT_OF_TIME)
-        return consult(examiner, features, monitor)
-
-    # Another package's examiner is not known to be safe beside a thread, so it comes last.
-    own = [examiner for examiner in plan.examiners if type(examiner) in EXAMINERS]
-    aside = [examiner for examiner in own if _can_work_aside(examiner, features)]
-    thread = ThreadPoolExecutor(1, "fzip-examine")
-    try:
-        pending = {}
-        for examiner in sorted(aside, key=lambda each: Feature.SAMPLES in each.needs):
-            if Feature.SAMPLES in examiner.needs:
-                _ = features.samples  # choosing them reads the motion, which is for one thread only
-            pending[examiner.name] = thread.submit(ask, examiner)
-        opinions = {examiner.name: ask(examiner) for examiner in own if examiner not in aside}
-        opinions |= {name: future.result() for name, future in pending.items()}
-    finally:
-        thread.shutdown(cancel_futures=True)
-    return {each.name: opinions.get(each.name) or ask(each) for each in plan.examiners}
-
-
-def _can_work_aside(examiner: Examiner, features: VideoFeatures) -> bool:
-    if Feature.MODELS in examiner.needs and features.models.device.type == "mps":
-        return False  # PyTorch cannot use Apple's GPU from two threads
-    return bool(examiner.needs) and Feature.THUMBNAILS not in examiner.needs
 
 
 def _footage(video: Video, config: Config) -> Box:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fzip import __version__
 from fzip.answers.calibration import load_calibration, shipped_calibration
 from fzip.answers.standard import Standard
+from fzip.common.imports import without_collecting
 from fzip.config import SCORE_SETTINGS, TOKEN_SETTINGS, Config, Task
 from fzip.errors import ConfigError
 from fzip.examiners.base import Examiner
@@ -68,7 +69,8 @@ class Plan:
 
     @cached_property
     def models(self) -> "Models":
-        from fzip.models.loading import Models  # it imports torch, which takes seconds
+        with without_collecting():
+            from fzip.models.loading import Models  # it imports torch, which takes seconds
 
         return Models(self.config, self.task, self.loaded)
 

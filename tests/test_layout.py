@@ -4,8 +4,8 @@ from tests.support import ROOT
 
 # Each may import only from those before it.
 LAYERS = """errors common config flags media forensiczip models features examiners answers vlm
-comparison matching report plan background analysis pipeline outputs api fitting batch cli
-__main__ __init__"""
+comparison matching report plan background opinions analysis pipeline outputs api fitting batch
+cli __main__ __init__"""
 
 
 def imported(path):

@@ -1,7 +1,5 @@
 """A plain paragraph that an analyst can quote."""
 
-import re
-
 from fzip.answers.events import Check, Event, in_words, ranked, when
 from fzip.answers.judge import Judgement
 from fzip.common.geometry import WHOLE_FRAME
@@ -18,6 +16,8 @@ def write_assessment(
     judgement: Judgement,
     limits: list[str],
     bound: tuple[float, float] | None,
+    *,
+    with_alarm_rate: bool = True,
 ) -> str:
     """`bound` is minutes of footage and the false alarms a minute that they support."""
     checks = judgement.checks
@@ -36,19 +36,14 @@ def write_assessment(
         sentences += _what_the_file_says(features) + _what_was_found(judgement.events, features)
     if limits:
         sentences.append(f"The result is inconclusive because {listed(limits)}.")
-    if bound and features.measured:
+    if bound and features.measured and with_alarm_rate:
         sentences.append(
             f"On {bound[0]:.3g} minutes of ordinary footage, these checks raised "
             f"under {bound[1]:g} false alarms a minute; other footage can give more."
         )
-    elif has_searched and features.measured:
+    if bound is None and has_searched and features.measured:
         sentences.append("No calibration holds here, so the false-alarm rate is unknown.")
     return " ".join([*sentences, f"Not checked: {'; '.join(_not_checked(features, checks))}."])
-
-
-def without_alarm_rate(assessment: str) -> str:
-    """For the page, where a second rate, in other units than the answers', would only confuse."""
-    return re.sub(r" On \S+ minutes of ordinary footage, .*? can give more\.", "", assessment)
 
 
 def _not_checked(features: VideoFeatures, checks: dict[str, Check]) -> list[str]:

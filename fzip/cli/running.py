@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -51,13 +51,21 @@ def prune(context: typer.Context) -> None:
 
 
 def _run(task: "Task", context: typer.Context) -> None:
+    from fzip.batch.child import one_started_early
+
+    flags = RunFlags.of(context)
+    with one_started_early() if flags.engine == "local" else nullcontext():
+        _run_and_show(task, context, flags)
+
+
+def _run_and_show(task: "Task", context: typer.Context, flags: RunFlags) -> None:
     from fzip.api.inputs import shard
     from fzip.batch.job import Job, in_order_of_review
     from fzip.batch.summary import is_summary, write_summary
     from fzip.cli import results
     from fzip.outputs.folder import check_file
 
-    config, flags = resolve(task, context), RunFlags.of(context)
+    config = resolve(task, context)
     verbose = logging.getLogger("fzip").isEnabledFor(logging.INFO)
     job = Job(config, Path(flags.output), _chosen_outputs(flags), flags.force, verbose, task)
     summary = Path(flags.summary) if flags.summary else None

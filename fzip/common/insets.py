@@ -206,8 +206,8 @@ class _Rectangles:
         spans = [(self.left, self.right)] * 2 + [(self.top, self.bottom)] * 2
         means = []
         for values, margin, (start, stop) in zip(turned, self.margins, spans, strict=True):
-            sums = np.pad(values.cumsum(1), ((0, 0), (1, 0)))
-            row = np.maximum(margin - outward, 0)
+            lines, row = np.unique(np.maximum(margin - outward, 0), return_inverse=True)
+            sums = np.pad(values[lines].cumsum(1), ((0, 0), (1, 0)))
             whole = (sums[row, stop] - sums[row, start]) / (stop - start)
             end = np.ceil(END_SHARE * (stop - start)).astype(int)
             first_end = sums[row, start + end] - sums[row, start]

@@ -1,5 +1,6 @@
 """One input, and the features that examiners read from it. What is costly is made on demand."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
@@ -20,7 +21,7 @@ from fzip.media.facts.model import FileFacts
 from fzip.media.memory import IN_MEMORY
 from fzip.media.reader import Video
 from fzip.media.sampling import FRAME_RECORD, Sampler
-from fzip.models.heads import Heads
+from fzip.models.heads import BACKBONES, Heads
 
 if TYPE_CHECKING:
     from fzip.models.loading import Models
@@ -56,6 +57,9 @@ class VideoFeatures:
     scratch: Scratch = field(default_factory=Scratch)
     is_cut_short: bool = False  # by a deadline
     _head_maps: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    _passes: dict[str, threading.Lock] = field(  # by backbone
+        default_factory=lambda: {name: threading.Lock() for name in BACKBONES}
+    )
 
     @classmethod
     def of_file(cls, video: Video, config: Config) -> "VideoFeatures":
@@ -136,17 +140,19 @@ class VideoFeatures:
 
     def head_maps(self, heads: Heads, name: str) -> list[np.ndarray]:
         """What one head makes of each sample's tokens. Heads on one backbone share its pass."""
-        if name not in self._head_maps:
-            backbone = heads.by_name[name].reads.backbone
-            sharing = {
-                n: head for n, head in heads.by_name.items() if head.reads.backbone == backbone
-            }
-            depth = max(max(head.reads.layers) for head in sharing.values())
-            for rgb in self.sample_pictures():
-                tokens = self.models.tokens(backbone, rgb, depth)
-                for other, head in sharing.items():
-                    self._head_maps.setdefault(other, []).append(head(tokens))
+        backbone = heads.by_name[name].reads.backbone
+        with self._passes[backbone]:
+            if name not in self._head_maps:
+                self._run_backbone(backbone, heads)
         return self._head_maps[name]
+
+    def _run_backbone(self, backbone: str, heads: Heads) -> None:
+        sharing = {n: head for n, head in heads.by_name.items() if head.reads.backbone == backbone}
+        depth = max(max(head.reads.layers) for head in sharing.values())
+        for rgb in self.sample_pictures():
+            tokens = self.models.tokens(backbone, rgb, depth)
+            for name, head in sharing.items():
+                self._head_maps.setdefault(name, []).append(head(tokens))
 
     def pictures(
         self, groups: Sequence[Sequence[int]], side: int = SHOT_FRAME_SIDE

@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from fzip.analysis import Analysis
 from fzip.answers.answers import QUESTIONS
-from fzip.answers.assessment import without_alarm_rate
 from fzip.outputs import record
 from fzip.outputs.cards import cards, figures, outcome
 from fzip.outputs.colours import COLOURS, OPACITY
@@ -54,7 +53,7 @@ def write_page(path: Path, analysis: Analysis, stills: Stills) -> None:
         report=report,
         questions=QUESTIONS,
         answers=worth_showing(answers, is_pruning=bool(report.pruning)),
-        assessment=without_alarm_rate(report.assessment),
+        assessment=analysis.page_assessment,
         still=analysis.is_still,
         without_codes=without_codes,
         origin=origin,

@@ -73,7 +73,10 @@ def test_ray_equals_the_local_engine_and_neither_loses_a_killed_workers_input(
 
     inputs = [str(clip), str(make_clip(tmp_path / "b.mp4", frames=7)), str(tmp_path / "absent")]
     local = run_killing_once(
-        LocalWorker, lambda w: os.kill(w._process.pid, signal.SIGSEGV), inputs, tmp_path / "local"
+        LocalWorker,
+        lambda w: os.kill(w._child.process.pid, signal.SIGSEGV),
+        inputs,
+        tmp_path / "local",
     )
     with cluster.connect(None):
         remote = run_killing_once(
