@@ -178,18 +178,23 @@ class Spool(Rows):
 
 
 class LevelSpool(Rows):
-    """Grey levels as floats, which are kept as whole steps in two bytes."""
-
-    STEPS_PER_LEVEL = 64  # a step is well under a codec's own flicker
+    """Floats from 0 to 255, to a sixteenth: a mean of 16 bytes is kept exactly, in 12 bits."""
 
     def __init__(self, scratch: Scratch) -> None:
-        self._steps = Spool(scratch)
+        self._bytes = Spool(scratch)  # of a row: its whole levels, then its fractions two to a byte
         self.shape = (0,)
         self.dtype = np.dtype(np.float32)
 
     def append(self, rows: np.ndarray) -> None:
-        self._steps.append((rows * self.STEPS_PER_LEVEL).round().astype(np.uint16))
-        self.shape = self._steps.shape
+        sixteenths = (16 * rows).round().astype(np.uint16).reshape(len(rows), -1)
+        wholes, fractions = np.divmod(sixteenths, 16)
+        first_half, second_half = np.array_split(fractions, 2, axis=1)
+        first_half[:, : second_half.shape[1]] += 16 * second_half
+        self._bytes.append(np.hstack([wholes, first_half]).astype(np.uint8))
+        self.shape = (len(self._bytes), *rows.shape[1:])
 
     def _read(self, start: int, stop: int) -> np.ndarray:
-        return self._steps[start:stop] / np.float32(self.STEPS_PER_LEVEL)
+        stored, size = self._bytes[start:stop], math.prod(self.shape[1:])
+        wholes, paired = stored[:, :size], stored[:, size:]
+        fractions = np.concatenate([paired & 15, paired >> 4], axis=1)[:, :size]
+        return (wholes + fractions * np.float32(1 / 16)).reshape(-1, *self.shape[1:])

@@ -10,7 +10,7 @@ from fzip.config import Config
 from fzip.errors import OutputError
 from fzip.media.reader import Video
 
-SCAN_BYTES_PER_CELL = 35  # of each frame: its small picture, thumbnail, change and flow
+SCAN_BYTES_PER_CELL = 34  # of each frame: its small picture, thumbnail, change and flow
 MAPS_BYTES_PER_CELL = 68  # the score, its components and its cues, in float32
 SMALL_TENSORS_BYTES_PER_CELL = 8  # four maps in float16
 

@@ -6,19 +6,21 @@ from hypothesis import strategies as st
 from fzip.common.spool import Derived, LevelSpool, Scratch, Spool
 
 
-@pytest.mark.parametrize(("kind", "error"), [(Spool, 0), (LevelSpool, 0.008)])
+@pytest.mark.parametrize("kind", [Spool, LevelSpool])
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=6), st.slices(100))
-def test_spools_that_share_a_file_read_like_arrays(kind, error, sizes, rows):
+def test_spools_that_share_a_file_read_like_arrays(kind, sizes, rows):
     scratch, rows = Scratch(), slice(rows.start, rows.stop)
     spools = [kind(scratch) for _ in range(2)]
-    values = np.random.default_rng(0).uniform(0, 255, (2, sum(sizes), 3, 32, 32)).astype("f4")
+    values = (
+        np.random.default_rng(0).integers(0, 4081, (2, sum(sizes), 3, 31, 31)).astype("f4") / 16
+    )
     for size in sizes:
         for spool, own in zip(spools, values, strict=True):
             spool.append(own[len(spool) : len(spool) + size])
-            assert spool[len(spool) - 1].shape == (3, 32, 32)  # reading must not freeze the end
+            assert spool[len(spool) - 1].shape == (3, 31, 31)  # reading must not freeze the end
     scratch.park()
     for spool, own in zip(spools, values, strict=True):
-        np.testing.assert_allclose(spool[rows], own[rows], atol=error, rtol=0)
+        np.testing.assert_array_equal(spool[rows], own[rows])
 
 
 def test_derived_rows_are_computed_when_read():

@@ -156,3 +156,16 @@ def test_prune_decodes_its_input_at_most_twice(tmp_path, llava, decoded, config)
     # Other examiners also seek to their findings, and a test pattern is full of them.
     fzip.prune(clip, config=config, model=llava, examiners="repeats")
     assert 0 < len(decoded) <= 2 * 60
+
+
+def test_the_frames_whose_text_is_read_are_not_decoded_again(footage, monkeypatch):
+    clip, sought, select = footage / "authentic/cotracker_paragliding-launch.mp4", [], Video.select
+
+    def noting(video, indices, max_side=None):
+        sought.extend(indices := list(indices))
+        return select(video, indices, max_side)
+
+    monkeypatch.setattr(Video, "select", noting)
+    result = fzip.score(clip, examiners="marks", content_box="off")
+    assert "visible watermark" not in result.assessment  # which lists what was not checked
+    assert sought == []
