@@ -9,10 +9,10 @@ from benchmarks.material import reel, tiny_reel
 from benchmarks.timing import side_by_side, whole_command
 
 
-def _score(label: str, clip: Path, *flags: object) -> tuple[float, float]:
+def _timed(command: str, label: str, clip: Path, *flags: object) -> tuple[float, float]:
     with TemporaryDirectory() as folder:
-        seconds, megabytes = whole_command("score", clip, "-q", "-o", folder, *flags)
-    print(f"{label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+        seconds, megabytes = whole_command(command, clip, "-q", "-o", folder, *flags)
+    print(f"{command}, {label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
     return seconds, megabytes
 
 
@@ -20,7 +20,7 @@ def start_up() -> None:
     print(f"fzip --help: {min(whole_command('--help')[0] for _ in range(5)):.2f} s")
     clip = reel(1280, 720, 30)
     jobs = {
-        "score": lambda: _score("one second of 720p", clip),
+        "score": lambda: _timed("score", "one second of 720p", clip),
         "torch": lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True),
     }
     score, torch = side_by_side(jobs, 5).values()
@@ -28,18 +28,28 @@ def start_up() -> None:
 
 
 def length() -> None:
-    short, long = (_score(f"{n} frames of 720p", reel(1280, 720, n)) for n in (130, 1300))
-    print(
-        f"at ten times the length: time {long[0] / short[0]:.1f}x, memory {long[1] / short[1]:.2f}x"
-    )
+    for command, frames in (("score", 130), ("match", 900)):
+        short, long = (
+            _timed(command, f"{n} frames of 720p", reel(1280, 720, n))
+            for n in (frames, 10 * frames)
+        )
+        time, memory = long[0] / short[0], long[1] / short[1]
+        print(f"at ten times the length: time {time:.1f}x, memory {memory:.2f}x")
 
 
 def large_frames() -> None:
-    _score("12 frames of 8K", reel(7680, 4320, 12))
+    _timed("score", "12 frames of 8K", reel(7680, 4320, 12))
 
 
 def many_frames() -> None:
     """With the smallest scorer, since a tiny frame costs the encoder as much as any other."""
     flags = "--config", "fast", "--set", "scorer_size=28", "--set", "grid=8", "--examiners", "jumps"
     for frames in (20_000, 200_000):
-        _score(f"{frames} frames of 32x32", tiny_reel(frames), *flags, "--outputs", "tensors,page")
+        _timed(
+            "score",
+            f"{frames} frames of 32x32",
+            tiny_reel(frames),
+            *flags,
+            "--outputs",
+            "tensors,page",
+        )

@@ -9,11 +9,12 @@ A command's time includes its start. A function is timed with its models loaded.
 import os
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatch
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import fzip
 from benchmarks.commands import FZIP
@@ -26,62 +27,82 @@ ANSWER_TOKENS = 8
 INPUTS: dict[str, Callable[[], list[Path]]] = {
     "still": lambda: stills(1280, 720, 1),
     "5s": lambda: [reel(1280, 720, 150, per_source=150)],
-    "10min": lambda: [reel(256, 144, 3000, per_source=150, fps=5)],
+    "10min": lambda: [reel(640, 360, 18_000, per_source=150)],
     "4k": lambda: [reel(3840, 2160, 30)],
-    "ten": lambda: stills(256, 144, 10),
+    "hundred": lambda: stills(256, 144, 1000)[::10],
     "thousand": lambda: stills(256, 144, 1000),
 }
-# Each gives the command lines that a user would need for these paths.
-COMMANDS: dict[str, Callable[[list[Path]], list[list[object]]]] = {
-    "score": lambda paths: [["score", *paths]],
-    "score-report": lambda paths: [["score", *paths, "--outputs", "report"]],
-    "prune": lambda paths: [["prune", *paths]],
-    "ask": lambda paths: [["ask", p, QUESTION, "--max-new-tokens", ANSWER_TOKENS] for p in paths],
-    "compare": lambda paths: [["compare", path, repost(path)] for path in paths],
-    "match": lambda paths: [["match", *paths, "--library", "library.db"]],
-    "inspect": lambda paths: [["inspect", *paths]],
-    "frames": lambda paths: [["frames", path] for path in paths],
-}
-FUNCTIONS: dict[str, Callable[[list[Path]], object]] = {
-    "fzip.score": lambda paths: [fzip.score(path).priority for path in paths],
-    "fzip.prune": lambda paths: [fzip.prune(path).tokens.shape for path in paths],
-    "fzip.ask": lambda paths: [fzip.ask(p, QUESTION, max_new_tokens=ANSWER_TOKENS) for p in paths],
-    "fzip.compare": lambda paths: [fzip.compare(path, repost(path)) for path in paths],
-    "fzip.match": fzip.match,
-    "fzip.inspect": lambda paths: [fzip.inspect(path) for path in paths],
+CLIPS = ("5s", "10min", "4k")
+ONE = ("still", *CLIPS)
+MANY = (*ONE, "thousand")
+MANY_FOR_A_VLM = (*ONE, "hundred")  # it takes seconds for each picture
+
+
+class Task(NamedTuple):
+    run: Callable[[list[Path]], object]
+    inputs: tuple[str, ...]
+
+
+def _command(name: str, *arguments: object) -> Callable[[list[Path]], None]:
+    def run(paths: list[Path]) -> None:
+        line = [*FZIP, name, *map(str, [*paths, *arguments]), "--quiet"]
+        with TemporaryDirectory() as folder:
+            subprocess.run(line, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+
+    return run
+
+
+def _each(function: Callable[[Path], object]) -> Callable[[Iterable[Path]], None]:
+    def run(paths: Iterable[Path]) -> None:
+        for path in paths:
+            function(path)
+
+    return run
+
+
+TASKS = {
+    "score": Task(_command("score"), MANY),
+    "score-report": Task(_command("score", "--outputs", "report"), MANY),
+    "inspect": Task(_command("inspect"), MANY),
+    "compare": Task(_each(lambda path: _command("compare")([path, repost(path)])), ONE),
+    "match": Task(_command("match", "--library", "library.db"), MANY),
+    "frames": Task(_command("frames"), ONE),
+    "prune": Task(_command("prune"), MANY_FOR_A_VLM),
+    "ask": Task(_command("ask", QUESTION, "--max-new-tokens", ANSWER_TOKENS), ONE),
+    "calibrate": Task(_command("calibrate", "-o", "mine.yaml"), CLIPS),
+    "plant": Task(_command("plant", "-o", "planted"), ("5s", "10min")),
+    "fzip.score": Task(_each(fzip.score), MANY),
+    "fzip.inspect": Task(_each(fzip.inspect), MANY),
+    "fzip.compare": Task(_each(lambda path: fzip.compare(path, repost(path))), MANY),
+    "fzip.match": Task(fzip.match, MANY),
+    "fzip.prune": Task(_each(fzip.prune), MANY_FOR_A_VLM),
+    "fzip.ask": Task(
+        _each(lambda path: fzip.ask(path, QUESTION, max_new_tokens=ANSWER_TOKENS)), MANY_FOR_A_VLM
+    ),
 }
 
 
 def every_cell() -> None:
     patterns = os.environ.get("CELLS", "*").split()
-    for task in (*COMMANDS, *FUNCTIONS):
-        for size in INPUTS:
-            if any(fnmatch(cell := f"{task}/{size}", pattern) for pattern in patterns):
-                seconds = _task_seconds(task, INPUTS[size]())
-                ratio = seconds / _decoding_seconds(size)
-                print(f"{cell:24}{seconds:9.2f} s of CPU{ratio:9.1f}x decoding", flush=True)
+    for name, task in TASKS.items():
+        for size in task.inputs:
+            if any(fnmatch(cell := f"{name}/{size}", pattern) for pattern in patterns):
+                seconds, decoding = _task_seconds(name, INPUTS[size]()), _decoding_seconds(size)
+                ratio = f"{seconds / decoding:.1f}x the {decoding:.2f} s of decoding"
+                print(f"{cell:24}{seconds:9.2f} s of CPU, {ratio}", flush=True)
 
 
-def _task_seconds(task: str, paths: list[Path]) -> float:
-    if task.endswith("compare"):
-        for path in paths:
-            repost(path)
-    if task in COMMANDS:
-        return _cpu_seconds(partial(_run, COMMANDS[task](paths)))
-    _load_models(task)
-    return _cpu_seconds(partial(FUNCTIONS[task], paths))
-
-
-def _run(command_lines: list[list[object]]) -> None:
-    with TemporaryDirectory() as folder:
-        for arguments in command_lines:
-            line = [*FZIP, *map(str, arguments), "--quiet"]
-            subprocess.run(line, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+def _task_seconds(name: str, paths: list[Path]) -> float:
+    if name.endswith("compare"):
+        _each(repost)(paths)
+    if name.startswith("fzip."):
+        _load_models(name)
+    return _cpu_seconds(partial(TASKS[name].run, paths))
 
 
 @cache
-def _load_models(task: str) -> None:
-    FUNCTIONS[task]([reel(256, 144, 4)])
+def _load_models(name: str) -> None:
+    TASKS[name].run([reel(256, 144, 4)])
 
 
 @cache
