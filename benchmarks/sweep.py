@@ -60,17 +60,21 @@ def _each(function: Callable[[Path], object]) -> Callable[[Iterable[Path]], None
     return run
 
 
+def _with_repost(run: Callable[[list[Path]], None]) -> Callable[[Iterable[Path]], None]:
+    return _each(lambda path: run([path, repost(path)]))
+
+
 TASKS = {
     "score": Task(_command("score"), MANY),
     "score-report": Task(_command("score", "--outputs", "report"), MANY),
     "inspect": Task(_command("inspect"), MANY),
-    "compare": Task(_each(lambda path: _command("compare")([path, repost(path)])), ONE),
+    "compare": Task(_with_repost(_command("compare")), ONE),
     "match": Task(_command("match", "--library", "library.db"), MANY),
     "frames": Task(_command("frames"), ONE),
     "prune": Task(_command("prune"), MANY_FOR_A_VLM),
     "ask": Task(_command("ask", QUESTION, "--max-new-tokens", ANSWER_TOKENS), ONE),
     "calibrate": Task(_command("calibrate", "-o", "mine.yaml"), CLIPS),
-    "plant": Task(_command("plant", "-o", "planted"), ("5s", "10min")),
+    "plant": Task(_with_repost(_command("plant", "-o", "planted")), ("5s", "10min")),
     "fzip.score": Task(_each(fzip.score), MANY),
     "fzip.inspect": Task(_each(fzip.inspect), MANY),
     "fzip.compare": Task(_each(lambda path: fzip.compare(path, repost(path))), MANY),
@@ -93,7 +97,7 @@ def every_cell() -> None:
 
 
 def _task_seconds(name: str, paths: list[Path]) -> float:
-    if name.endswith("compare"):
+    if name.endswith(("compare", "plant")):
         _each(repost)(paths)
     if name.startswith("fzip."):
         _load_models(name)

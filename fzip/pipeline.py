@@ -20,7 +20,7 @@ from fzip.answers.answers import QuestionAnswer
 from fzip.answers.evidence import gather_evidence
 from fzip.answers.examination import Examination
 from fzip.answers.judge import judge
-from fzip.answers.shots import CUT_EXAMINERS, sharpest_of_each_shot
+from fzip.answers.shots import CUT_EXAMINERS, SharpnessGauge, sharpest_of_each_shot
 from fzip.background import Background, gather_background
 from fzip.common.geometry import WHOLE_FRAME, Box
 from fzip.common.progress import Monitor
@@ -30,7 +30,7 @@ from fzip.config import Config, load_config
 from fzip.errors import ConfigError, InputError
 from fzip.features.disk_space import check_disk_space
 from fzip.features.frame_cache import FrameCache
-from fzip.features.scan import scan
+from fzip.features.scan import Watcher, scan
 from fzip.features.shots import SHOT_FRAME_SIDE
 from fzip.features.text_frames import READING_SIDE_PIXELS, rows_to_read
 from fzip.features.video import MODEL_MAX_SIDE, Feature, VideoFeatures
@@ -74,7 +74,9 @@ def analyse(
     deadline, maps = _start_clock(plan, for_map=wants_map), None
     if wants_map:
         cache = _cache_for_map(video, plan.config)
-        examination = examine(video, plan, monitor, for_map=True, caches=[cache], deadline=deadline)
+        examination = examine(
+            video, plan, monitor, for_map=True, watchers=[cache], deadline=deadline
+        )
         maps = _maps(examination, cache, plan, outputs, monitor)
         if destination:  # other results are kept for long, and must not hold so much
             maps = replace(maps, pictures=cache)
@@ -92,7 +94,7 @@ def examine(
     *,
     for_map: bool = False,
     only: list[int] | None = None,
-    caches: Sequence[FrameCache] = (),
+    watchers: Sequence[Watcher] = (),
     deadline: float | None = None,
 ) -> Examination:
     """The answers and the events, which depend on no output.
@@ -100,12 +102,12 @@ def examine(
     Args:
         for_map: Whether a heatmap will follow, so that the pictures are read in any case.
         only: The numbers of the frames to read, if not all in the range.
-        caches: Further ones to fill, for what follows.
+        watchers: They see the frames as they are decoded, for what follows.
         deadline: As `time.monotonic()`, if the clock is running already.
     """
     deadline = deadline or _start_clock(plan, for_map=for_map)
     if plan.needs or for_map:
-        features = _read_pictures(video, plan, monitor, deadline, for_map, only, caches)
+        features = _read_pictures(video, plan, monitor, deadline, for_map, only, watchers)
     else:
         features = VideoFeatures.of_file(video, plan.config)
 
@@ -153,7 +155,7 @@ def select(
 
     only = frames_around(planned, sampler, config) if config.take else None
     caches = list({for_model, for_map})
-    examination = examine(video, plan, monitor, for_map=True, only=only, caches=caches)
+    examination = examine(video, plan, monitor, for_map=True, only=only, watchers=caches)
     taken = take_frames(examination.features, examination.judgement.events, planned, config)
     rows = np.array([frame.row for frame in taken])
     if config.has_one_model and "overlay" in outputs:
@@ -196,10 +198,10 @@ def sharpest_frames(video: Video, config: Config, monitor: Monitor) -> list[int]
     """The number of the sharpest frame in each shot."""
     if config.has_one_model or not config.calibration or config.skips_frames:
         raise ConfigError("shots need the fused method on every frame: use `default` or `fast`")
-    examination = examine(
-        video, Plan.of("score", load_config(config, examiners=CUT_EXAMINERS)), monitor
-    )
-    return sharpest_of_each_shot(examination.features, examination.judgement.events)
+    plan = Plan.of("score", load_config(config, examiners=CUT_EXAMINERS))
+    gauge = SharpnessGauge(video, _footage(video, config))
+    examination = examine(video, plan, monitor, watchers=[gauge])
+    return sharpest_of_each_shot(examination.features, examination.judgement.events, gauge.values)
 
 
 def _prune(video: Video, plan: Plan, outputs: frozenset[str], monitor: Monitor) -> Analysis:
@@ -226,7 +228,7 @@ def _read_pictures(
     deadline: float,
     for_map: bool,
     only: list[int] | None,
-    caches: Sequence[FrameCache],
+    watchers: Sequence[Watcher],
 ) -> VideoFeatures:
     config, scratch = plan.config, Scratch()
     if plan.task != "score" and config.sampling != "even":
@@ -243,8 +245,9 @@ def _read_pictures(
     sampler = Sampler(part or video, config)
     cache = FrameCache(video, SHOT_FRAME_SIDE, box=footage, interval=config.glimpse_interval)
     text_cache = _cache_for_text(video, sampler, plan)
-    filled = [*caches, cache] if plan.needs else caches
-    frames, motion = scan(video, footage, sampler, config, [*filled, text_cache], scratch, monitor)
+    if plan.needs:
+        watchers = [*watchers, cache, text_cache]
+    frames, motion = scan(video, footage, sampler, config, watchers, scratch, monitor)
 
     is_cut_short = bool(part and part.ran_out)
     if part and (only is not None or (video.index and video.index.is_whole)):

@@ -6,20 +6,39 @@ import cv2
 import numpy as np
 
 from fzip.answers.events import Event
+from fzip.common.geometry import Box
 from fzip.examiners.continuity.jumps import SCENE_CUT
 from fzip.examiners.continuity.transitions import FADE
-from fzip.features.shots import MIN_SHOT_FRAMES
+from fzip.features.frame_cache import part_of
+from fzip.features.shots import MIN_SHOT_FRAMES, SHOT_FRAME_SIDE
 from fzip.features.video import VideoFeatures
+from fzip.media.reader import Video
+from fzip.media.sampling import Sample
 
 CUT_EXAMINERS = ["stream", "transitions", "repeats", "jumps"]  # with those that can explain a jump
 CANDIDATES_PER_SHOT = 24  # so that a long shot costs no more than a short one
 
 
-def sharpest_of_each_shot(features: VideoFeatures, events: list[Event]) -> list[int]:
-    """Shots end at the cuts and fades among `events`."""
+class SharpnessGauge:
+    """Measures the footage in each frame during the scan, which saves decoding it again."""
+
+    def __init__(self, video: Video, footage: Box) -> None:
+        self._video, self._footage = video, footage
+        self.values: list[float] = []
+
+    def watch(self, sample: Sample) -> None:
+        rgb = part_of(sample.frame, self._video, self._footage, SHOT_FRAME_SIDE)
+        self.values.append(_sharpness(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)))
+
+    def notice_change(self, before: Sample, after: Sample) -> None:
+        """Both were measured like any other."""
+
+
+def sharpest_of_each_shot(
+    features: VideoFeatures, events: list[Event], measured: list[float]
+) -> list[int]:
+    """`measured` is each row's sharpness. Shots end at the cuts and fades among `events`."""
     frames = features.frames
-    pictures = features.pictures([[row] for row in range(len(frames))])
-    measured = [_sharpness(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)) for (rgb,) in pictures]
     indices = frames["index"]
     usable = ~frames["damaged"]
     starts = {0}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fzip import pipeline
 from fzip.api.results import PruneResult, ScoreResult
 from fzip.api.sources import Source, StrPath, open_source
+from fzip.common.imports import without_collecting
 from fzip.common.progress import Monitor
 from fzip.common.torch_state import default_torch_state
 from fzip.config import Config, Task, for_task, load_config
@@ -113,7 +114,8 @@ class Analyzer:
         Example:
             >>> print(analyzer.ask("clip.mp4", "What is shown?").answer)
         """
-        from fzip.vlm.answering import Question, answer
+        with without_collecting():
+            from fzip.vlm.answering import Question, answer
 
         plan, monitor = self.plan("ask", ratio=ratio, take=frames), monitor or Monitor()
         asked, shown = Question(question, max_new_tokens), _shown(source, plan, monitor, frame_rate)

@@ -1,5 +1,7 @@
 """The `fzip` program."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -121,6 +123,7 @@ def _root(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up first
+    atexit.register(gc.freeze)  # or Python spends up to a second freeing PyTorch's objects
     for library in ("HF_HUB", "TRANSFORMERS"):
         os.environ.setdefault(f"{library}_VERBOSITY", "error")
     # Threads that spin while idle slow a run several times over when it shares its cores.

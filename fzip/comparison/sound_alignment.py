@@ -6,7 +6,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d, shift
-from scipy.stats import siegelslopes
 
 from fzip.comparison.segments import Segment
 from fzip.comparison.thumbnails import spread
@@ -136,6 +135,8 @@ def find_drift(a: Track, b: Track, segments: list[Segment], slack: int) -> float
         candidates.append(1 - 1 / speed)  # the picture was retimed, and the sound was left alone
     is_sure = in_step.max(1) >= FOUND_CORRELATION
     if is_sure.sum() >= _MIN_SLOPE_PROBES:
+        from scipy.stats import siegelslopes  # slow to import, and `match` has no use for it
+
         middles = np.array([each.hops.mean() for each in probes])
         slope = float(siegelslopes(in_step.argmax(1)[is_sure], middles[is_sure])[0])
         if 0 < abs(slope) <= _MAX_DRIFT:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from fzip.common.geometry import Box
 from fzip.common.progress import Monitor
 from fzip.common.spool import LevelSpool, Scratch, Spool
 from fzip.config import Config
-from fzip.features.frame_cache import FrameCache, part_of
+from fzip.features.frame_cache import part_of
 from fzip.features.motion import Motion
 from fzip.media.prefetch import prefetch
 from fzip.media.reader import Video
@@ -28,19 +29,26 @@ MAX_FRAMES_AHEAD = 32
 MIN_MOTION_FRAMES = 3  # a step between two frames is judged against another step
 
 
+class Watcher(Protocol):
+    """What wants something of the frames while they are decoded, such as a `FrameCache`."""
+
+    def watch(self, sample: Sample) -> None:
+        """Called for each sample in turn, on a thread of its own."""
+
+    def notice_change(self, before: Sample, after: Sample) -> None:
+        """Called where the picture changes suddenly."""
+
+
 def scan(
     video: Video,
     footage: Box,
     sampler: Sampler,
     config: Config,
-    caches: Sequence[FrameCache],
+    watchers: Sequence[Watcher],
     scratch: Scratch,
     monitor: Monitor,
 ) -> tuple[np.ndarray, Motion | None]:
-    """A record of each sampled frame, and their motion unless frames are skipped or too few.
-
-    Each cache is handed the frames that it expects, and those on both sides of a sudden change.
-    """
+    """A record of each sampled frame, and their motion unless frames are skipped or too few."""
     records, greys, changes = Spool(scratch), Spool(scratch), Spool(scratch)
     thumbnails = LevelSpool(scratch)
     cells, side = (config.grid, config.grid), config.grid * PIXELS_PER_CELL
@@ -52,7 +60,7 @@ def scan(
     with (
         monitor.stage("scan"),
         prefetch(samples, ahead) as decoded,
-        prefetch(_watched(decoded, caches), ahead) as watched,
+        prefetch(_watched(decoded, watchers), ahead) as watched,
     ):
         for sample in watched:
             records.append(np.array([sample.record], FRAME_RECORD))
@@ -68,8 +76,8 @@ def scan(
             greys.append(_grey(small)[None])
             changes.append(change[None])
             if _is_sudden(change, recent_changes):
-                for cache in caches:
-                    cache.notice_change(earlier_sample, sample)
+                for watcher in watchers:
+                    watcher.notice_change(earlier_sample, sample)
             recent_changes.append(change)
             previous = sample, small
 
@@ -88,11 +96,11 @@ def scan(
     )
 
 
-def _watched(samples: Iterable[Sample], caches: Sequence[FrameCache]) -> Iterator[Sample]:
+def _watched(samples: Iterable[Sample], watchers: Sequence[Watcher]) -> Iterator[Sample]:
     """Putting every frame aside takes as long as decoding it, so this has a thread of its own."""
     for sample in samples:
-        for cache in caches:
-            cache.watch(sample)
+        for watcher in watchers:
+            watcher.watch(sample)
         yield sample
 
 

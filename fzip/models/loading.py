@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
+from fzip.common.imports import without_collecting
 from fzip.config import Config, Task
 from fzip.errors import ConfigError
 from fzip.models.backbone import Backbone
@@ -94,7 +95,7 @@ class Models:
             full = ConfigError(
                 f"{self.device} has too little memory for a model; {advice}", "device"
             )
-            with if_out_of_memory(full):
+            with if_out_of_memory(full), without_collecting():
                 self._loaded[key] = load(*arguments)
         return self._loaded[key]
 
