@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from fzip.common.imports import without_collecting
 from fzip.errors import ConfigError
 from fzip.models.weights import Weights
 
@@ -39,4 +40,5 @@ def family_class(model: str, family: str, families: dict[str, str]) -> Any:
             "model",
         )
     module, _, name = families[family].partition(".")
-    return getattr(import_module(f"fzip.models.{module}"), name)
+    with without_collecting():
+        return getattr(import_module(f"fzip.models.{module}"), name)
