@@ -256,7 +256,7 @@ examiners:
     version: 1
     false_alarms:
       lattice: []
-map_peaks: {continuity: 11.08, fill: 4.89, edit: 4.98}
+map_peaks: {continuity: 11.25, fill: 4.89, edit: 4.98}
 settings: {method: fused, grid: '32', scorer: ed25f3a31f01632728cabb09d1542f84ab7b0056,
   layers: '1', scorer_size: '168', epsilon: '0.1', iterations: '20', birth_cost: '0.35',
   death_cost: '0.35', birth_weight: '0.75', glimpse_interval: '2.5', heads: a77b92d8f3febb80e25bb79b12a74c653450c92866c5cd6ff75be38a1aa510d7}
