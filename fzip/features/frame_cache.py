@@ -3,6 +3,7 @@
 import math
 import shutil
 import tempfile
+import threading
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -50,6 +51,7 @@ class FrameCache:
         self._room = min(MAX_CACHE_BYTES, MAX_DISK_SHARE * free)
         self._scratch = Scratch()
         self._held: dict[int, Frame] = {}  # by number
+        self._seeking = threading.Lock()
         self.met_damage = False  # in a frame that it had to seek
 
     def watch(self, sample: Sample) -> None:
@@ -70,9 +72,20 @@ class FrameCache:
         others = (sample.earlier, sample.before, sample.after) if self._with_neighbours else ()
         for frame in (sample.frame, *others):
             if frame and frame.index not in self._held and self._scratch.size < self._room:
-                rgb = self._paint(frame)
-                read = partial(_read, self._scratch, self._scratch.write(rgb.tobytes()), rgb.shape)
-                self._held[frame.index] = frame.showing(read)
+                self._put_aside(frame)
+
+    def hold_missing(self, indices: Sequence[int]) -> None:
+        """Seek once those that will be read many times. They get as much room again."""
+        with self._seeking:
+            for frame in self._video.select([i for i in indices if i not in self._held]):
+                if self._scratch.size >= 2 * self._room:
+                    break
+                self._put_aside(frame)
+
+    def _put_aside(self, frame: Frame) -> None:
+        rgb = self._paint(frame)
+        read = partial(_read, self._scratch, self._scratch.write(rgb.tobytes()), rgb.shape)
+        self._held[frame.index] = frame.showing(read)
 
     def release(self) -> None:
         """Give up the room. Frames can still be had, by seeking."""
@@ -80,10 +93,11 @@ class FrameCache:
 
     def frames(self, indices: Sequence[int]) -> Iterator[Frame]:
         """Of rising frame numbers, whether or not they were held. Only their `rgb` can be read."""
-        sought = self._video.select([index for index in indices if index not in self._held])
+        held = dict(self._held)  # another thread may add to it
+        sought = self._video.select([index for index in indices if index not in held])
         for index in indices:
-            if index in self._held:
-                yield replace(self._held[index])  # a copy, so that the cache keeps no pixels
+            if index in held:
+                yield replace(held[index])  # a copy, so that the cache keeps no pixels
             else:
                 frame = next(sought)
                 self.met_damage |= frame.damaged

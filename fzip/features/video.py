@@ -136,6 +136,8 @@ class VideoFeatures:
 
     def sample_pictures(self) -> Iterator[np.ndarray]:
         """The RGB picture of each of `samples.rows`."""
+        if self.cache:  # several examiners read them, and a long video's did not all fit
+            self.cache.hold_missing(self.frames["index"][self.samples.rows].tolist())
         return (rgb for (rgb,) in self.pictures([[row] for row in self.samples.rows]))
 
     def head_maps(self, heads: Heads, name: str) -> list[np.ndarray]:

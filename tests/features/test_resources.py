@@ -14,6 +14,7 @@ from fzip.batch.job import Job
 from fzip.batch.runner import Runner
 from fzip.common.progress import Monitor
 from fzip.config import load_config
+from fzip.features import frame_cache
 from fzip.media.decode import Decoder
 from fzip.media.reader import Video
 from tests.support import SAMPLES, make_clip
@@ -158,14 +159,32 @@ def test_prune_decodes_its_input_at_most_twice(tmp_path, llava, decoded, config)
     assert 0 < len(decoded) <= 2 * 60
 
 
-def test_the_frames_whose_text_is_read_are_not_decoded_again(footage, monkeypatch):
-    clip, sought, select = footage / "authentic/cotracker_paragliding-launch.mp4", [], Video.select
+@pytest.fixture
+def sought(monkeypatch):
+    """The numbers of the frames that are decoded outside a scan."""
+    numbers, select = [], Video.select
 
     def noting(video, indices, max_side=None):
-        sought.extend(indices := list(indices))
+        numbers.extend(indices := list(indices))
         return select(video, indices, max_side)
 
     monkeypatch.setattr(Video, "select", noting)
-    result = fzip.score(clip, examiners="marks", content_box="off")
+    return numbers
+
+
+def test_the_frames_whose_text_is_read_are_not_decoded_again(sought):
+    result = fzip.score(SAMPLES / "clean.mp4", examiners="marks", content_box="off")
     assert "visible watermark" not in result.assessment  # which lists what was not checked
     assert sought == []
+
+
+def test_shot_frames_that_did_not_fit_are_sought_once_for_all_examiners(sought, monkeypatch):
+    def answers():
+        settings = {"examiners": "cloning,fill,edit", "content_box": "off"}
+        return fzip.score(SAMPLES / "clean.mp4", **settings).answers
+
+    with_room = answers()
+    assert sought == []
+    monkeypatch.setattr(frame_cache, "MAX_CACHE_BYTES", 2 * 640 * 360 * 3)
+    assert answers() == with_room
+    assert sought and len(sought) == len(set(sought))
