@@ -45,11 +45,5 @@ def many_frames() -> None:
     """With the smallest scorer, since a tiny frame costs the encoder as much as any other."""
     flags = "--config", "fast", "--set", "scorer_size=28", "--set", "grid=8", "--examiners", "jumps"
     for frames in (20_000, 200_000):
-        _timed(
-            "score",
-            f"{frames} frames of 32x32",
-            tiny_reel(frames),
-            *flags,
-            "--outputs",
-            "tensors,page",
-        )
+        label = f"{frames} frames of 32x32"
+        _timed("score", label, tiny_reel(frames), *flags, "--outputs", "tensors,page")

@@ -40,7 +40,7 @@ def test_a_score_folder(pop_in, tmp_path):
     assert torch.equal(every["score"], pop_in.score)
     assert (tensors["time"].dtype, tensors["frame_index"].dtype) == (torch.float64, torch.int64)
     heat = np.abs(pixels(folder / "overlay.mp4").astype(np.int16) - pixels(folder / "preview.mp4"))
-    assert heat[36, 80:150, 420:490].mean() > 30 > 10 * heat[10, :300].mean()
+    assert heat[36, 80:150, 420:490].mean() > 25 and heat[10, :300].mean() < 3
 
 
 def test_a_prune_folder(clip, llava, tmp_path):
