@@ -8,10 +8,11 @@ from contextlib import contextmanager
 @contextmanager
 def without_collecting() -> Iterator[None]:
     """Importing makes objects that last, and looking for garbage among them takes a fifth of it."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # whoever turned it off will turn it on
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
