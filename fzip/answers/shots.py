@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from fzip.answers.events import Event
+from fzip.common import graphics
 from fzip.common.geometry import Box
 from fzip.examiners.continuity.jumps import SCENE_CUT
 from fzip.examiners.continuity.transitions import FADE
@@ -28,7 +29,7 @@ class SharpnessGauge:
 
     def watch(self, sample: Sample) -> None:
         rgb = part_of(sample.frame, self._video, self._footage, SHOT_FRAME_SIDE)
-        self.values.append(_sharpness(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)))
+        self.values.append(_sharpness(graphics.grey(rgb)))
 
     def notice_change(self, before: Sample, after: Sample) -> None:
         """Both were measured like any other."""

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from fzip.common.geometry import Box
+from fzip.common.graphics import grey
 from fzip.common.progress import Monitor
 from fzip.common.spool import LevelSpool, Scratch, Spool
 from fzip.config import Config
@@ -71,9 +72,9 @@ def scan(
             picture = part_of(sample.frame, video, footage, 2 * side)
             small = _shrunk(picture, (side, side))
             earlier_sample, earlier_small = previous or (sample, small)
-            change = _grey(_shrunk(cv2.absdiff(small, earlier_small), cells))
+            change = grey(_shrunk(cv2.absdiff(small, earlier_small), cells))
             thumbnails.append(_shrunk(small.astype(np.float32), cells).transpose(2, 0, 1)[None])
-            greys.append(_grey(small)[None])
+            greys.append(grey(small)[None])
             changes.append(change[None])
             if _is_sudden(change, recent_changes):
                 for watcher in watchers:
@@ -116,7 +117,3 @@ def _is_sudden(change: np.ndarray, recent: Sequence[np.ndarray]) -> bool:
 
 def _shrunk(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-
-
-def _grey(rgb: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)

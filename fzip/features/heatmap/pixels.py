@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from fzip.common import graphics
 from fzip.common.images import resize_rgb
 from fzip.features.cuts import is_cut
 from fzip.features.flow import moved_by
@@ -23,26 +24,23 @@ PixelMeasures = dict[str, np.ndarray]  # each [..., G, G], but for the one flag 
 class Picture:
     grey: np.ndarray  # at full detail, as floats, since rounding would add grain
     square: np.ndarray  # RGB bytes, squeezed to a square
+    square_grey: np.ndarray  # bytes, for the flow
     thumbnail: np.ndarray  # [3, G, G] mean colours
     measures: PixelMeasures
 
-    @property
-    def square_grey(self) -> np.ndarray:
-        return _grey(self.square)
-
 
 def measure_picture(rgb: np.ndarray, grid: int) -> Picture:
-    grey = _grey(rgb.astype(np.float32))
+    grey = graphics.grey(rgb.astype(np.float32))
     square = resize_rgb(rgb, (grid * PIXELS_PER_CELL,) * 2)
     levels = square.astype(np.float32)
     reduced_size = [max(1, side // COARSE_PIXELS) for side in grey.shape[::-1]]
     reduced = cv2.resize(grey, reduced_size, interpolation=cv2.INTER_AREA)
     measures = {
-        "slope": _on_cells(_slope(_grey(levels)), grid),
+        "slope": _on_cells(_slope(graphics.grey(levels)), grid),
         "fine": _on_cells(_detail(grey), grid),
         "coarse": _on_cells(_detail(reduced), grid),
     }
-    return Picture(grey, square, _thumbnail(levels, grid), measures)
+    return Picture(grey, square, graphics.grey(square), _thumbnail(levels, grid), measures)
 
 
 def measure_step(
@@ -63,10 +61,6 @@ def measure_step(
         # The fine detail that does not come from the frame before.
         "grain": _on_cells(_detail(after.grey - moved_by(before.grey, smooth_flow)), grid),
     }
-
-
-def _grey(rgb: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
 def _detail(grey: np.ndarray) -> np.ndarray:
